@@ -1,0 +1,26 @@
+AC_INIT([warpsim], [0.1.0])
+AC_CONFIG_SRCDIR([src/base/arena.c])
+AC_CONFIG_AUX_DIR([build-aux])
+AC_CONFIG_MACRO_DIRS([m4])
+AM_INIT_AUTOMAKE([foreign subdir-objects -Wall -Wno-portability tar-ustar])
+AM_SILENT_RULES([yes])
+
+# The default build is the fast one.
+: ${CFLAGS="-O3 -g"}
+AC_PROG_CC
+AM_PROG_AR
+LT_INIT([disable-static pic-only])
+
+AC_CHECK_PROGS([FLEX], [flex])
+AC_CHECK_PROGS([BISON], [bison])
+AS_IF([test -z "$FLEX" || test -z "$BISON"], [AC_MSG_ERROR([flex and bison are required])])
+
+PKG_CHECK_MODULES([DEPS], [libcjson zlib libzstd liblz4])
+PKG_CHECK_MODULES([TEST_DEPS], [cunit mpfr], [have_test_deps=yes], [have_test_deps=no])
+AM_CONDITIONAL([HAVE_TEST_DEPS], [test "$have_test_deps" = yes])
+
+AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
+AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
+
+AC_CONFIG_FILES([Makefile])
+AC_OUTPUT

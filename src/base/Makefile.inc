@@ -1,0 +1,11 @@
+libwarpsim_la_SOURCES += \
+	src/base/alloc.c src/base/alloc.h \
+	src/base/arena.c src/base/arena.h \
+	src/base/bits.h \
+	src/base/error.c src/base/error.h \
+	src/base/file.c src/base/file.h \
+	src/base/map.c src/base/map.h \
+	src/base/suggest.c src/base/suggest.h \
+	src/base/vector.c src/base/vector.h
+
+unit_tests += tests/base/test_base

@@ -1,0 +1,43 @@
+// The simulated machine, as one flat struct generated from options.def. A Config is a plain value.
+#pragma once
+
+#include "base/error.h"
+
+#include <stddef.h>
+#include <stdint.h>
+
+#define CONFIG_FORMAT_VERSION 1
+#define CONFIG_DEFAULT_GPU "h100"
+
+// Fixed on every GPU that warpsim models.
+#define SECTOR_BYTES 32
+#define LINE_SECTORS 4
+#define LINE_BYTES 128
+
+typedef struct ConfigText {
+    char text[128];
+} ConfigText;
+
+typedef struct ConfigList {
+    uint32_t items[32];
+    uint32_t count;
+} ConfigList;
+
+typedef struct Config {
+#define NUMBER(section, name, ...) uint32_t section##_##name;
+#define SWITCH(section, name, ...) bool section##_##name;
+#define CHOICE(section, name, ...) ConfigText section##_##name;
+#define TEXT(section, name, ...) ConfigText section##_##name;
+#define LIST(section, name, ...) ConfigList section##_##name;
+#include "config/options.def"
+#undef NUMBER
+#undef SWITCH
+#undef CHOICE
+#undef TEXT
+#undef LIST
+} Config;
+
+// Resolves a shipped GPU's name or a file, applies each "KEY=VALUE" in order, and validates the
+// whole.
+bool config_load(Config *config, const char *name_or_path, const char *const *settings,
+                 size_t setting_count, Error *error);

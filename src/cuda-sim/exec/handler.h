@@ -1,0 +1,71 @@
+// What a handler is written with: its two builds, and access to its operands.
+#pragma once
+
+#include "cuda-sim/exec/opcode.h"
+#include "cuda-sim/exec/warp.h"
+
+#include <string.h>
+
+#define FOR_EACH_LANE(lane) for (size_t lane = 0; (lane) < WARP_SIZE; (lane)++)
+
+#define HANDLER_PARAMETERS                                                                         \
+    __attribute__((unused)) Warp *warp, __attribute__((unused)) const Instruction *instruction,    \
+        __attribute__((unused)) LaneMask lanes
+
+// Starts a handler's body, which sees `warp`, `instruction` and `lanes`. The compiler builds the
+// body twice, so whatever it calls for each lane should be ALWAYS_INLINE. A row names it as
+// HANDLER(name).
+#define DEFINE_HANDLER(name)                                                                       \
+    ALWAYS_INLINE void name##_body(HANDLER_PARAMETERS);                                            \
+    static void name##_baseline(HANDLER_PARAMETERS) {                                              \
+        name##_body(warp, instruction, lanes);                                                     \
+    }                                                                                              \
+    __attribute__((target("avx2,fma,bmi,bmi2,popcnt"))) static void name##_avx2(                   \
+        HANDLER_PARAMETERS) {                                                                      \
+        name##_body(warp, instruction, lanes);                                                     \
+    }                                                                                              \
+    ALWAYS_INLINE void name##_body(HANDLER_PARAMETERS)
+
+#define HANDLER(name)                                                                              \
+    { name##_baseline, name##_avx2 }
+
+// Bit `lane` of a mask, as a table because a vector of these is then a plain load.
+static const uint32_t lane_bit[WARP_SIZE] = {
+    1u << 0,  1u << 1,  1u << 2,  1u << 3,  1u << 4,  1u << 5,  1u << 6,  1u << 7,
+    1u << 8,  1u << 9,  1u << 10, 1u << 11, 1u << 12, 1u << 13, 1u << 14, 1u << 15,
+    1u << 16, 1u << 17, 1u << 18, 1u << 19, 1u << 20, 1u << 21, 1u << 22, 1u << 23,
+    1u << 24, 1u << 25, 1u << 26, 1u << 27, 1u << 28, 1u << 29, 1u << 30, 1u << 31,
+};
+
+ALWAYS_INLINE uint32_t *operand_row(const Warp *warp, Operand operand) {
+    return warp->banks[operand.bank] + operand.index;
+}
+
+ALWAYS_INLINE uint64_t lane_64(const uint32_t *rows, size_t lane) {
+    return rows[lane] | (uint64_t)rows[WARP_SIZE + lane] << 32;
+}
+
+// A result may share its register with a source, so handlers compute into an array and then write.
+ALWAYS_INLINE void write_row(uint32_t *restrict row, const uint32_t *restrict values,
+                             LaneMask lanes) {
+    if (lanes == ALL_LANES) {
+        FOR_EACH_LANE (lane)
+            row[lane] = values[lane];
+        return;
+    }
+    FOR_EACH_LANE (lane) {
+        uint32_t keep = -(uint32_t)((lanes & lane_bit[lane]) == 0);
+        row[lane] = (row[lane] & keep) | (values[lane] & ~keep);
+    }
+}
+
+ALWAYS_INLINE LaneMask read_predicate(const Warp *warp, Operand operand) {
+    return *operand_row(warp, operand) ^ -(uint32_t)operand.inverted;
+}
+
+// Does nothing for an optional result that is absent.
+ALWAYS_INLINE void write_predicate(Warp *warp, Operand operand, LaneMask value, LaneMask lanes) {
+    if (operand.bank == BANK_NONE) return;
+    uint32_t *predicate = operand_row(warp, operand);
+    *predicate = (*predicate & ~lanes) | (value & lanes);
+}

@@ -1,0 +1,122 @@
+// A machine instruction: what lowering makes, handlers run and timing issues.
+#pragma once
+
+#include "base/bits.h"
+#include "cuda-sim/ptx/types.h"
+
+#include <stdint.h>
+
+#define WARP_SIZE 32
+#define ALL_LANES UINT32_MAX
+
+typedef uint32_t LaneMask;
+typedef uint32_t Pc; // an index into the PC-to-instruction map
+
+#define NO_PC UINT32_MAX
+
+typedef struct Instruction Instruction;
+typedef struct Warp Warp;
+
+// Runs one instruction for a whole warp. `lanes` are the active ones whose guard holds, never none.
+typedef void Handler(Warp *warp, const Instruction *instruction, LaneMask lanes);
+
+// Where an operand lives. Except for predicates, which are one LaneMask each, a bank is made of
+// rows of WARP_SIZE 32-bit words. Literals and constants are stored broadcast, so one handler
+// serves every form of operand.
+typedef enum Bank {
+    BANK_NONE, // an optional operand that is absent; reads as zero
+    BANK_REGISTER,
+    BANK_PREDICATE,
+    BANK_LITERAL,
+    BANK_CONSTANT, // kernel parameters and the launch's shape
+    BANK_COUNT
+} Bank;
+
+// A 64-bit value is two rows, the low words first. A narrower value than 32 bits lies in the low
+// bits of one row, and whoever reads it ignores the rest.
+typedef struct Operand {
+    uint32_t index; // in words from the start of the bank
+    uint8_t bank;
+    uint8_t rows;
+    bool inverted; // !p
+} Operand;
+
+typedef enum Pipe {
+    PIPE_INT,
+    PIPE_FP32,
+    PIPE_FP16,
+    PIPE_FP64,
+    PIPE_SFU,
+    PIPE_SPECIAL,
+    PIPE_CONTROL,
+    PIPE_MEMORY,
+    PIPE_COUNT
+} Pipe;
+
+typedef enum InstructionKind {
+    KIND_COMPUTE, // a function of its own lane's operands
+    // These still touch nothing outside the warp.
+    KIND_COLLECTIVE,
+    KIND_BRANCH,
+    KIND_RETURN,
+    // From here on, the moment at which an instruction runs can be observed.
+    KIND_FIRST_OBSERVABLE,
+    KIND_CALL = KIND_FIRST_OBSERVABLE,
+    KIND_CLOCK,
+    KIND_LOAD,
+    KIND_STORE,
+    KIND_ATOMIC,
+    KIND_FENCE,
+    KIND_BARRIER,
+    KIND_EXIT,
+} InstructionKind;
+
+typedef enum Modifier {
+#define MODIFIER(name) MOD_##name,
+#include "cuda-sim/exec/modifiers.def"
+#undef MODIFIER
+    MODIFIER_COUNT
+} Modifier;
+
+typedef struct Modifiers {
+    uint64_t bits[(MODIFIER_COUNT + 63) / 64];
+} Modifiers;
+
+#define NO_CONSTANT UINT32_MAX
+
+struct Instruction {
+    // What execution needs.
+    Handler *handler; // NULL for the extra issue slots of an instruction that hardware expands
+    const Operand *operands; // in PTX's order, with vectors and d|p pairs flattened
+    Operand guard;           // BANK_NONE when there is none
+    Modifiers modifiers;
+    union {
+        int64_t offset; // added to a memory address
+        struct {
+            Pc target, reconvergence;
+        };
+    };
+    uint16_t operand_count, result_count; // results come first
+    uint8_t type, source_type;            // PtxType: the first and second that the opcode names
+    uint8_t kind;                         // InstructionKind
+
+    // What timing needs.
+    uint8_t pipe;
+    uint16_t written_count, scoreboard_count;
+    uint32_t constant_offset;   // of the constant operand that it reads, or NO_CONSTANT
+    const uint16_t *scoreboard; // the registers and predicates it writes, then those it only reads
+
+    const struct InstructionOrigin *origin;
+};
+
+ALWAYS_INLINE bool modifiers_have(const Modifiers *modifiers, Modifier modifier) {
+    return modifiers->bits[modifier / 64] >> modifier % 64 & 1;
+}
+
+ALWAYS_INLINE void modifiers_add(Modifiers *modifiers, Modifier modifier) {
+    modifiers->bits[modifier / 64] |= single_bit(modifier % 64);
+}
+
+ALWAYS_INLINE bool has_modifier(const Instruction *instruction, Modifier modifier) {
+    return modifiers_have(&instruction->modifiers, modifier);
+}

@@ -1,0 +1,56 @@
+// The opcode table. An instruction is one row and one handler, side by side in its family's file.
+#pragma once
+
+#include "base/error.h"
+#include "cuda-sim/exec/instruction.h"
+
+// A handler's two builds, from one body: see DEFINE_HANDLER.
+typedef struct HandlerBuilds {
+    Handler *baseline, *avx2;
+} HandlerBuilds;
+
+typedef struct Opcode {
+    // The mnemonic, then its modifiers in groups: `a|b` takes one of the words and `[a|b]` at most
+    // one. PTX may write them in any order, except that types keep theirs.
+    //     "add [rn|rz|rm|rp] [ftz] [sat] f32"
+    const char *syntax;
+
+    // One letter for each operand, with `=` before a result and `?` after an optional one.
+    //     t, s   of the first or second type        w   of twice the first type's width
+    //     T, S   the same, or any wider register    u, l   32 or 64 bits
+    //     p      a predicate                        |p  an optional predicate result, as in d|p
+    //     c      the carry flag, which PTX leaves unwritten; a predicate
+    //     V      a T, or as many as .v2 or .v4 says
+    //     m      an address                         b   a label
+    //     "=t t t", "=p |p t t p?", "=t =c t t c"
+    const char *operands;
+
+    // The issue slots that hardware spends on it, one pipe letter each: i integer, f fp32, h fp16,
+    // d fp64, s special function, r special register, c control, m memory. A capital waits for the
+    // slot before it.
+    //     "i", "iI"
+    const char *slots;
+
+    HandlerBuilds handler;
+    InstructionKind kind;
+    unsigned least_capability; // 80 for sm_80; 0 if every GPU has it
+} Opcode;
+
+// Each family ends with an empty row. The first row that fits is taken.
+#define OPCODE_FAMILIES(FAMILY)
+
+#define FAMILY(name) extern const Opcode name##_opcodes[];
+OPCODE_FAMILIES(FAMILY)
+#undef FAMILY
+
+typedef struct DecodedOpcode {
+    const Opcode *row;
+    Modifiers modifiers;
+    PtxType type, source_type;
+} DecodedOpcode;
+
+// Finds the row for a spelling such as "cvt.f32.f64.rn", or says what is not supported.
+bool opcode_decode(const char *spelling, DecodedOpcode *decoded, Error *error);
+
+// The AVX2 build if `vectorize` is set and the host can run it.
+Handler *opcode_handler(const Opcode *row, bool vectorize);

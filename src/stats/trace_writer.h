@@ -1,0 +1,41 @@
+// Writes a trace: gzip-compressed JSON Lines, described in docs/trace.md.
+#pragma once
+
+#include "config/config.h"
+#include "stats/counters.h"
+
+#define TRACE_FORMAT_VERSION 1
+
+typedef struct TraceWriter TraceWriter;
+
+typedef struct KernelRecord {
+    uint64_t launch; // from 1, in the order of launching
+    const char *name, *mangled_name;
+    uint32_t grid[3], block[3];
+    uint32_t registers;           // for each thread, as occupancy counts them
+    const char *registers_source; // "cubin", "allocator" or "workload"
+    uint32_t ptx_target;          // 75 for sm_75
+    uint32_t shared_bytes;        // static and dynamic, for each block
+    uint32_t blocks_per_sm;       // the most that fit
+    const char *occupancy_limit;  // "threads", "blocks", "registers" or "shared memory"
+    bool timed;                   // if not, only instructions, blocks and warps were counted
+    bool partial;                 // cut short by --stop-after or a fault
+    const char *fault;            // NULL unless the kernel failed
+    uint64_t start_cycle;         // on the device's SM clock
+    Counters counters;
+} KernelRecord;
+
+// Takes over `descriptor`, and writes the header. `path` is for messages; `command` ends with NULL.
+TraceWriter *trace_open(int descriptor, const char *path, const Config *config,
+                        const char *const *command, Error *error);
+
+// `counters` holds what was counted since the launch's previous sample, up to `cycle` of the
+// device.
+bool trace_write_sample(TraceWriter *trace, uint64_t launch, uint64_t cycle,
+                        const Counters *counters, Error *error);
+
+// The record is in the file, and readable, when this returns.
+bool trace_write_kernel(TraceWriter *trace, const KernelRecord *kernel, Error *error);
+
+// Writes the end record, whose `reason` is "finished", "stopped" or "failed", and frees the writer.
+bool trace_close(TraceWriter *trace, const char *reason, Error *error);

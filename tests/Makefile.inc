@@ -1,0 +1,1 @@
+libtestsupport_la_SOURCES += tests/support/unit.c tests/support/unit.h
