@@ -21,6 +21,7 @@ EXTRA_DIST = LICENSE
 # A unit test is one file, tests/FOLDER/test_NAME.c, listed in its folder's Makefile.inc.
 unit_tests =
 script_tests =
+cuda_test_programs =
 check_LTLIBRARIES = libtestsupport.la
 libtestsupport_la_SOURCES =
 libtestsupport_la_LIBADD = libwarpsim.la $(TEST_DEPS_LIBS)
@@ -37,6 +38,7 @@ include src/cuda-sim/exec/Makefile.inc
 include src/mem/Makefile.inc
 include src/timing/Makefile.inc
 include src/runtime/Makefile.inc
+include src/runtime/binary/Makefile.inc
 include src/cuda-api/Makefile.inc
 include src/cli/Makefile.inc
 include tests/Makefile.inc

@@ -19,6 +19,8 @@ PKG_CHECK_MODULES([DEPS], [libcjson zlib libzstd liblz4])
 PKG_CHECK_MODULES([TEST_DEPS], [cunit mpfr], [have_test_deps=yes], [have_test_deps=no])
 AM_CONDITIONAL([HAVE_TEST_DEPS], [test "$have_test_deps" = yes])
 
+WARPSIM_CUDA
+
 AC_ARG_ENABLE([werror], [AS_HELP_STRING([--enable-werror], [treat warnings as errors])])
 AS_IF([test "$enable_werror" = yes], [AC_SUBST([WERROR], [-Werror])])
 

@@ -23,3 +23,13 @@ typedef struct RunOptions {
     int trace_descriptor;       // open for writing, and then the device's to close; -1 for no trace
     const char *trace_path;
 } RunOptions;
+
+// Reads NAME, NAME:N, NAME:N-M or NAME:N-. The filter's name is the caller's to free().
+bool launch_filter_parse(LaunchFilter *filter, const char *text, Error *error);
+
+// Whether the filter's pattern matches the mangled name, the whole demangled `name`, or the
+// function's own name, with or without its namespaces and template arguments.
+bool launch_filter_matches(const LaunchFilter *filter, const char *name, const char *mangled_name);
+
+// Reads launches=N, cycles=N or instructions=N into `options`, whose `functional` is already set.
+bool run_options_parse_stop(RunOptions *options, const char *text, Error *error);

@@ -1,0 +1,88 @@
+# Sourced by every script test, which then runs in an empty scratch folder:
+#
+#     . "${0%/*}/../support/lib.sh"
+#     run "$WARPSIM" config v100
+#     expect_status 0
+#     expect_stdout '"count"'
+#
+# A failed expectation is printed and the script goes on; it fails when it ends. `make check` sets
+# WARPSIM (the command), SOURCE_DIR, BUILD_DIR and NVCC (empty without a CUDA toolkit).
+set -u
+: "${WARPSIM:?run this test with: make check TESTS=tests/FOLDER/NAME.sh}"
+
+scratch=$(mktemp -d) || exit 99
+mkdir "$scratch/work" && cd "$scratch/work" || exit 99
+# What the latest `run` printed.
+stdout=$scratch/stdout
+stderr=$scratch/stderr
+last_command=
+status=
+
+finish() {
+    script_status=$?
+    [ ! -e "$scratch/failed" ] || script_status=1
+    cd / && rm -rf "$scratch"
+    exit "$script_status"
+}
+trap finish EXIT
+trap 'exit 99' HUP INT TERM
+
+skip_without_cuda() {
+    [ -z "$NVCC" ] || return 0
+    echo "configure found no CUDA toolkit"
+    exit 77
+}
+
+# fail MESSAGE. The mark is a file, so that a failure in a subshell counts.
+fail() {
+    : >"$scratch/failed"
+    printf 'FAILED: %s\n  after: %s\n' "$1" "$last_command"
+    [ -z "$last_command" ] || tail -n 20 "$stdout" "$stderr" | sed 's/^/  | /'
+}
+
+# run COMMAND [ARG]...
+run() {
+    last_command=$*
+    "$@" >"$stdout" 2>"$stderr"
+    status=$?
+}
+
+# expect COMMAND [ARG]...: the command succeeds.
+expect() {
+    "$@" || fail "$*"
+}
+
+# expect_equal ACTUAL EXPECTED
+expect_equal() {
+    [ "$1" = "$2" ] || fail "got '$1', expected '$2'"
+}
+
+expect_status() {
+    [ "$status" = "$1" ] || fail "exit status $status, expected $1"
+}
+
+# expect_stdout TEXT, expect_stderr TEXT: some line holds the text.
+expect_stdout() {
+    grep -qF -e "$1" "$stdout" || fail "stdout lacks '$1'"
+}
+
+expect_stderr() {
+    grep -qF -e "$1" "$stderr" || fail "stderr lacks '$1'"
+}
+
+# expect_stderr_lines COUNT TEXT: exactly that many lines hold the text.
+expect_stderr_lines() {
+    [ "$(grep -cF -e "$2" "$stderr")" = "$1" ] || fail "stderr should have $1 lines with '$2'"
+}
+
+# expect_error STATUS TEXT: warpsim gave up with one message, which holds the text.
+expect_error() {
+    expect_status "$1"
+    expect_stderr_lines 1 'warpsim: error: '
+    expect_stderr "$2"
+}
+
+# count_records TRACE TYPE
+count_records() {
+    gzip -dc "$1" 2>/dev/null | grep -c "\"type\": *\"$2\""
+}
