@@ -4,8 +4,10 @@ libwarpsim_la_SOURCES += \
 	src/base/bits.h \
 	src/base/error.c src/base/error.h \
 	src/base/file.c src/base/file.h \
+	src/base/json.c src/base/json.h \
 	src/base/map.c src/base/map.h \
 	src/base/suggest.c src/base/suggest.h \
+	src/base/text.c src/base/text.h \
 	src/base/vector.c src/base/vector.h
 
 unit_tests += tests/base/test_base

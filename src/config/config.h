@@ -41,3 +41,16 @@ typedef struct Config {
 // whole.
 bool config_load(Config *config, const char *name_or_path, const char *const *settings,
                  size_t setting_count, Error *error);
+
+// Checks the rules that tie options together. Each option is taken to be within its own range.
+bool config_validate(const Config *config, Error *error);
+
+// Every option, nested, with the format version. The caller owns the tree.
+struct cJSON *config_to_json(const Config *config);
+// The inverse. It reads and validates `json` as if it were a file in the working folder.
+bool config_from_json(Config *config, const struct cJSON *json, Error *error);
+
+// What the pins of all DRAM channels can move, in 10^9 bytes a second.
+static inline double config_dram_peak_gb_per_s(const Config *config) {
+    return (double)config->dram_channels * config->dram_bus_bytes * config->dram_clock_mhz / 1e3;
+}

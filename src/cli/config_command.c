@@ -1,0 +1,120 @@
+// `warpsim config`: prints a resolved config, explains its options, or lists the shipped GPUs.
+#include "base/vector.h"
+#include "cli/commands.h"
+#include "config/option.h"
+#include "config/shipped.h"
+
+#include <stdio.h>
+#include <string.h>
+
+static const char help[] =
+    "usage: warpsim config [NAME|FILE] [--set KEY=VALUE]... [--list] [--describe]\n\n"
+    "Checks a GPU's configuration and prints the resolved whole, itself a valid config.\n"
+    "The default GPU is " CONFIG_DEFAULT_GPU ".\n\n"
+    "  --set KEY=VALUE  change one option\n"
+    "  --list           list the shipped GPUs\n"
+    "  --describe       print each option's value, meaning and range\n\n"
+    "example: warpsim config v100 --set sm.count=40 > half.json\n";
+
+typedef struct Request {
+    const char *gpu;
+    VECTOR(const char *) settings;
+    bool list, describe, help;
+} Request;
+
+static bool parse_arguments(int argc, char **argv, Request *request, Error *error) {
+    static const struct option known[] = {{"set", required_argument, NULL, 's'},
+                                          {"list", no_argument, NULL, 'l'},
+                                          {"describe", no_argument, NULL, 'd'},
+                                          {"help", no_argument, NULL, 'h'},
+                                          {0}};
+    for (int option; (option = command_next_option(argc, argv, ":h", known, error)) != -1;) {
+        switch (option) {
+        case 's': vector_push(&request->settings, optarg); break;
+        case 'l': request->list = true; break;
+        case 'd': request->describe = true; break;
+        case 'h': request->help = true; return true;
+        default: return false;
+        }
+    }
+    if (request->list && (optind < argc || request->describe || request->settings.count))
+        return fail(error, "--list takes no other arguments");
+    if (optind < argc) request->gpu = argv[optind++];
+    if (optind == argc) return true;
+    return fail(error, "unexpected argument '%s'; %s", argv[optind],
+                strchr(argv[optind], '=') ? "each KEY=VALUE needs its own --set" : "name one GPU");
+}
+
+static bool list_gpus(Error *error) {
+    printf("%-10s %-24s %4s %7s %8s %9s %10s\n", "name", "device", "SMs", "SM MHz", "L2 MiB",
+           "DRAM GiB", "DRAM GB/s");
+    for (const ShippedGpu *gpu = shipped_gpus; gpu->name; gpu++) {
+        Config config;
+        if (!config_load(&config, gpu->name, NULL, 0, error)) return false;
+        printf("%-10s %-24s %4u %7u %8g %9g %10.0f%s\n", gpu->name, config.gpu_name.text,
+               config.sm_count, config.sm_clock_mhz, config.l2_size_kib / (double)KIB,
+               config.dram_size_mib / (double)KIB, config_dram_peak_gb_per_s(&config),
+               strcmp(gpu->name, CONFIG_DEFAULT_GPU) == 0 ? "  (default)" : "");
+    }
+    return true;
+}
+
+static void describe_options(const Config *config) {
+    for (const Option *option = option_table; option->key; option++) {
+        printf("%s = %s\n    %s\n    %s\n", option->key, option_get_text(config, option).text,
+               option->meaning, option_allowed(option).text);
+        for (const PolicyInfo *policy = policy_table; policy->kind; policy++)
+            if (option->policy_kind && strcmp(policy->kind, option->policy_kind) == 0)
+                printf("      %-8s %s\n", policy->name, policy->meaning);
+    }
+}
+
+// One option to a line, so that two configs can be compared with diff.
+static void print_json(const cJSON *value, int indent) {
+    if (!cJSON_IsObject(value)) {
+        char *text = cJSON_PrintUnformatted(value);
+        if (!text) out_of_host_memory();
+        fputs(text, stdout);
+        free(text);
+        return;
+    }
+    puts("{");
+    for (const cJSON *member = value->child; member; member = member->next) {
+        printf("%*s\"%s\": ", indent + 2, "", member->string);
+        print_json(member, indent + 2);
+        puts(member->next ? "," : "");
+    }
+    printf("%*s}%s", indent, "", indent ? "" : "\n");
+}
+
+static bool answer(const Request *request, Error *error) {
+    if (request->help) {
+        fputs(help, stdout);
+        return true;
+    }
+    if (request->list) return list_gpus(error);
+    Config config;
+    if (!config_load(&config, request->gpu, request->settings.items, request->settings.count,
+                     error))
+        return false;
+    if (request->describe) {
+        describe_options(&config);
+        return true;
+    }
+    cJSON *json = config_to_json(&config);
+    print_json(json, 0);
+    cJSON_Delete(json);
+    return true;
+}
+
+int command_config(int argc, char **argv) {
+    Request request = {.gpu = CONFIG_DEFAULT_GPU};
+    Error error;
+    int status = EXIT_SUCCESS;
+    if (!parse_arguments(argc, argv, &request, &error))
+        status = command_misused(argv[0], &error);
+    else if (!answer(&request, &error))
+        status = command_failed(&error);
+    vector_free(&request.settings);
+    return status;
+}

@@ -1,0 +1,192 @@
+#include "config/config.h"
+
+#include "base/file.h"
+#include "base/suggest.h"
+#include "base/text.h"
+#include "config/option.h"
+#include "config/shipped.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#define MOST_LAYERS 64
+
+// One config in a chain of "extends".
+typedef struct Layer {
+    const char *name;          // a shipped GPU's, or a path
+    const ShippedGpu *shipped; // NULL for a file
+    dev_t device;              // with the inode, a file's identity under any name
+    ino_t inode;
+    const struct Layer *extender;
+    unsigned depth;
+} Layer;
+
+static bool apply_named(Config *config, const char *name, const Layer *extender, Error *error);
+
+static bool check_notes(const cJSON *notes, Error *error) {
+    bool valid = cJSON_IsString(notes) || cJSON_IsArray(notes);
+    for (const cJSON *line = notes->child; line; line = line->next)
+        valid &= cJSON_IsString(line) != 0;
+    return valid || json_mismatch(notes, "notes", "a string or an array of strings", error);
+}
+
+static bool apply_section(Config *config, const cJSON *section, Error *error) {
+    bool valid = json_expect_object(section, section->string, NULL, error);
+    for (const cJSON *member = section->child; member && valid; member = member->next) {
+        if (strcmp(member->string, "notes") == 0) {
+            valid = check_notes(member, error);
+            continue;
+        }
+        char *key = xasprintf("%s.%s", section->string, member->string);
+        const Option *option = option_find(key, error);
+        valid = option && option_set_json(config, option, member, error);
+        free(key);
+    }
+    return valid;
+}
+
+static bool is_section(const char *name) {
+    for (const Option *option = option_table; option->key; option++)
+        if (strcmp(option->section, name) == 0) return true;
+    return false;
+}
+
+static bool refuse_top_level(const char *name, Error *error) {
+    Suggestion suggestion = {name};
+    for (const Option *option = option_table; option->key; option++) {
+        if (strcmp(option->key, name) == 0)
+            return fail(error, "a config is nested: write %s as \"%s\": {\"%s\": ...}", name,
+                        option->section, option->name);
+        suggestion_consider(&suggestion, option->section);
+    }
+    suggestion_consider(&suggestion, "version");
+    suggestion_consider(&suggestion, "extends");
+    suggestion_consider(&suggestion, "notes");
+    char *shown = text_printable(name, 60);
+    error_set(error, "unknown section '%s'", shown);
+    free(shown);
+    suggestion_append(&suggestion, error);
+    if (!suggestion.nearest) error_append(error, "; 'warpsim config' prints a valid config");
+    return false;
+}
+
+static bool apply_json(Config *config, const cJSON *root, const Layer *layer, Error *error) {
+    if (!json_expect_object(root, "a config", NULL, error) ||
+        !json_check_version(root, "config", CONFIG_FORMAT_VERSION, error))
+        return false;
+    const cJSON *extends = json_member(root, "extends");
+    const char *base;
+    if (extends && !(json_get_string(extends, "extends", &base, error) &&
+                     apply_named(config, base, layer, error)))
+        return false;
+    for (const cJSON *member = root->child; member; member = member->next) {
+        if (member == extends || strcmp(member->string, "version") == 0) continue;
+        bool valid = strcmp(member->string, "notes") == 0 ? check_notes(member, error)
+                     : is_section(member->string)         ? apply_section(config, member, error)
+                                                          : refuse_top_level(member->string, error);
+        if (!valid) return false;
+    }
+    return true;
+}
+
+static bool refuse_gpu(const char *name, Error *error) {
+    Suggestion suggestion = {name};
+    char *shown = text_printable(name, 200);
+    error_set(error, "'%s' is neither a file nor a shipped GPU", shown);
+    free(shown);
+    for (const ShippedGpu *gpu = shipped_gpus; gpu->name; gpu++) {
+        error_append(error, "%s%s", gpu == shipped_gpus ? " (" : ", ", gpu->name);
+        suggestion_consider(&suggestion, gpu->name);
+    }
+    error_append(error, ")");
+    suggestion_append(&suggestion, error);
+    return false;
+}
+
+static bool identify_file(Layer *layer, const char *name, Error *error) {
+    struct stat status;
+    if (stat(layer->name, &status) != 0)
+        return errno == ENOENT && !strpbrk(name, "/.")
+                   ? refuse_gpu(name, error)
+                   : fail(error, "cannot read %s: %s", layer->name, strerror(errno));
+    layer->device = status.st_dev;
+    layer->inode = status.st_ino;
+    return true;
+}
+
+static bool check_chain(const Layer *layer, Error *error) {
+    const Layer *first = layer->extender;
+    while (first && (first->shipped != layer->shipped || first->device != layer->device ||
+                     first->inode != layer->inode))
+        first = first->extender;
+    if (!first)
+        return layer->depth < MOST_LAYERS ||
+               fail(error, "a chain of \"extends\" may hold at most %d configs", MOST_LAYERS);
+    error_set(error, "%s", layer->name);
+    for (const Layer *link = layer; link != first; link = link->extender)
+        error_prepend(error, "%s -> ", link->extender->name);
+    error_prepend(error, "\"extends\" goes in a circle: ");
+    return false;
+}
+
+static bool apply_layer(Config *config, const Layer *layer, Error *error) {
+    const ShippedGpu *gpu = layer->shipped;
+    cJSON *root = gpu ? json_parse(gpu->json, strlen(gpu->json), gpu->name, 1, error)
+                      : json_read_file(layer->name, error);
+    if (!root) return false;
+    bool applied = apply_json(config, root, layer, error);
+    if (!applied) error_prepend(error, "%s: ", layer->name);
+    cJSON_Delete(root);
+    return applied;
+}
+
+// A shipped name always means the shipped GPU, whatever files are about.
+static bool apply_named(Config *config, const char *name, const Layer *extender, Error *error) {
+    Layer layer = {.extender = extender, .depth = extender ? extender->depth + 1 : 0};
+    for (const ShippedGpu *gpu = shipped_gpus; gpu->name; gpu++)
+        if (strcmp(gpu->name, name) == 0) layer.shipped = gpu;
+    if (!name[0]) return refuse_gpu(name, error);
+    char *path = file_path_beside(extender && !layer.shipped ? extender->name : "", name);
+    layer.name = path;
+    bool applied = (layer.shipped || identify_file(&layer, name, error)) &&
+                   check_chain(&layer, error) && apply_layer(config, &layer, error);
+    free(path);
+    return applied;
+}
+
+static bool apply_setting(Config *config, const char *setting, Error *error) {
+    const char *equals = strchr(setting, '=');
+    if (!equals) return fail(error, "--set takes KEY=VALUE, as in sm.count=40, not '%s'", setting);
+    char *key = xstrndup(setting, (size_t)(equals - setting));
+    const Option *option = option_find(key, error);
+    free(key);
+    return option && option_set_text(config, option, equals + 1, error);
+}
+
+bool config_load(Config *config, const char *name_or_path, const char *const *settings,
+                 size_t setting_count, Error *error) {
+    options_set_defaults(config);
+    if (!apply_named(config, name_or_path, NULL, error)) return false;
+    for (size_t i = 0; i < setting_count; i++)
+        if (!apply_setting(config, settings[i], error)) return false;
+    return config_validate(config, error);
+}
+
+bool config_from_json(Config *config, const cJSON *json, Error *error) {
+    options_set_defaults(config);
+    return apply_json(config, json, NULL, error) && config_validate(config, error);
+}
+
+cJSON *config_to_json(const Config *config) {
+    cJSON *root = cJSON_CreateObject();
+    bool built = cJSON_AddNumberToObject(root, "version", CONFIG_FORMAT_VERSION);
+    for (const Option *option = option_table; option->key; option++) {
+        cJSON *section = cJSON_GetObjectItemCaseSensitive(root, option->section);
+        if (!section) section = cJSON_AddObjectToObject(root, option->section);
+        built &= cJSON_AddItemToObject(section, option->name, option_get_json(config, option)) != 0;
+    }
+    if (!built) out_of_host_memory();
+    return root;
+}

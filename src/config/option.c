@@ -1,0 +1,226 @@
+#include "config/option.h"
+
+#include "base/suggest.h"
+#include "base/text.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#define MOST_TEXT_BYTES (sizeof(ConfigText) - 1)
+#define MOST_LIST_ITEMS ARRAY_LENGTH((ConfigList){0}.items)
+
+const Option option_table[] = {
+#define ROW(section, name, meaning, ...)                                                           \
+    {#section "." #name, #section, #name, meaning, offsetof(Config, section##_##name), __VA_ARGS__},
+#define NUMBER(section, name, value, least, most, meaning)                                         \
+    ROW(section, name, meaning, OPTION_NUMBER, least, most, .default_number = (value))
+#define SWITCH(section, name, value, meaning)                                                      \
+    ROW(section, name, meaning, OPTION_SWITCH, .default_number = (value))
+#define CHOICE(section, name, value, kind, meaning)                                                \
+    ROW(section, name, meaning, OPTION_CHOICE, .default_text = (value), .policy_kind = #kind)
+#define TEXT(section, name, value, meaning)                                                        \
+    ROW(section, name, meaning, OPTION_TEXT, .default_text = (value))
+#define LIST(section, name, value, least, most, meaning)                                           \
+    ROW(section, name, meaning, OPTION_LIST, least, most, .default_text = (value))
+#include "config/options.def"
+    {0},
+};
+
+const PolicyInfo policy_table[] = {
+#define POLICY(kind, name, meaning) {#kind, #name, meaning},
+#include "config/policies.def"
+    {0},
+};
+
+// A key with its section left out or mistaken is matched by its name alone.
+static void suggest_key(const char *key, Error *error) {
+    const char *dot = strrchr(key, '.'), *namesake = NULL;
+    Suggestion suggestion = {key};
+    for (const Option *option = option_table; option->key; option++) {
+        suggestion_consider(&suggestion, option->key);
+        if (!namesake && strcmp(option->name, dot ? dot + 1 : key) == 0) namesake = option->key;
+    }
+    if (namesake && (!suggestion.nearest || suggestion.distance > 3)) suggestion.nearest = namesake;
+    suggestion_append(&suggestion, error);
+    if (!suggestion.nearest) error_append(error, "; 'warpsim config --describe' lists them all");
+}
+
+const Option *option_find(const char *key, Error *error) {
+    for (const Option *option = option_table; option->key; option++)
+        if (strcmp(option->key, key) == 0) return option;
+    char *shown = text_printable(key, 60);
+    error_set(error, "unknown option '%s'", shown);
+    free(shown);
+    suggest_key(key, error);
+    return NULL;
+}
+
+PRINTF_LIKE(2, 3) static void append(OptionText *out, const char *format, ...) {
+    size_t used = strlen(out->text);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(out->text + used, sizeof out->text - used, format, arguments);
+    va_end(arguments);
+}
+
+OptionText option_allowed(const Option *option) {
+    OptionText out = {""};
+    switch (option->kind) {
+    case OPTION_NUMBER:
+        append(&out, "a whole number from %u to %u", option->least, option->most);
+        break;
+    case OPTION_SWITCH: append(&out, "true or false"); break;
+    case OPTION_CHOICE:
+        for (const PolicyInfo *policy = policy_table; policy->kind; policy++)
+            if (strcmp(policy->kind, option->policy_kind) == 0)
+                append(&out, "%s%s", out.text[0] ? ", " : "one of ", policy->name);
+        break;
+    case OPTION_TEXT: append(&out, "printable text of 1 to %zu bytes", MOST_TEXT_BYTES); break;
+    case OPTION_LIST:
+        append(&out, "a rising list of 1 to %zu whole numbers from %u to %u", MOST_LIST_ITEMS,
+               option->least, option->most);
+        break;
+    }
+    return out;
+}
+
+static bool refuse(const Option *option, const cJSON *value, Error *error) {
+    return json_mismatch(value, option->key, option_allowed(option).text, error);
+}
+
+static bool set_number(uint32_t *member, const Option *option, const cJSON *value, Error *error) {
+    uint64_t number;
+    if (!json_get_whole(value, option->key, option->least, option->most, &number, error))
+        return false;
+    *member = (uint32_t)number;
+    return true;
+}
+
+static bool set_switch(bool *member, const Option *option, const cJSON *value, Error *error) {
+    if (!cJSON_IsBool(value)) return refuse(option, value, error);
+    *member = cJSON_IsTrue(value);
+    return true;
+}
+
+static bool set_text(ConfigText *member, const Option *option, const cJSON *value, Error *error) {
+    const char *text = cJSON_GetStringValue(value);
+    if (!text || !text[0] || strlen(text) > MOST_TEXT_BYTES) return refuse(option, value, error);
+    char *shown = text_printable(text, MOST_TEXT_BYTES);
+    bool printable = strcmp(shown, text) == 0;
+    free(shown);
+    if (!printable) return refuse(option, value, error);
+    *member = (ConfigText){""};
+    memcpy(member->text, text, strlen(text) + 1);
+    return true;
+}
+
+static bool set_choice(ConfigText *member, const Option *option, const cJSON *value, Error *error) {
+    if (!cJSON_IsString(value)) return refuse(option, value, error);
+    Suggestion suggestion = {value->valuestring};
+    for (const PolicyInfo *policy = policy_table; policy->kind; policy++) {
+        if (strcmp(policy->kind, option->policy_kind) != 0) continue;
+        if (strcmp(policy->name, value->valuestring) == 0)
+            return set_text(member, option, value, error);
+        suggestion_consider(&suggestion, policy->name);
+    }
+    refuse(option, value, error);
+    suggestion_append(&suggestion, error);
+    return false;
+}
+
+static bool set_list(ConfigList *member, const Option *option, const cJSON *value, Error *error) {
+    if (!cJSON_IsArray(value) || !value->child) return refuse(option, value, error);
+    ConfigList list = {0};
+    for (const cJSON *item = value->child; item; item = item->next, list.count++) {
+        uint32_t *slot = &list.items[list.count];
+        if (list.count == MOST_LIST_ITEMS || !set_number(slot, option, item, error) ||
+            (list.count && slot[0] <= slot[-1]))
+            return refuse(option, value, error);
+    }
+    *member = list;
+    return true;
+}
+
+bool option_set_json(Config *config, const Option *option, const cJSON *value, Error *error) {
+    void *member = (char *)config + option->offset;
+    switch (option->kind) {
+    case OPTION_NUMBER: return set_number(member, option, value, error);
+    case OPTION_SWITCH: return set_switch(member, option, value, error);
+    case OPTION_CHOICE: return set_choice(member, option, value, error);
+    case OPTION_TEXT: return set_text(member, option, value, error);
+    case OPTION_LIST: return set_list(member, option, value, error);
+    }
+    abort();
+}
+
+// Text that is not JSON stays a string, so that the refusal quotes it. A list needs no brackets.
+static cJSON *text_to_json(const Option *option, const char *text) {
+    cJSON *value = NULL;
+    if (option->kind != OPTION_CHOICE && option->kind != OPTION_TEXT) {
+        bool bare_list = option->kind == OPTION_LIST && text[0] != '[';
+        char *json = bare_list ? xasprintf("[%s]", text) : xstrdup(text);
+        Error ignored;
+        value = json_parse(json, strlen(json), "", 1, &ignored);
+        free(json);
+    }
+    return value ? value : cJSON_CreateString(text);
+}
+
+bool option_set_text(Config *config, const Option *option, const char *text, Error *error) {
+    // "1.000" may be one or a thousand, so a number here has no point.
+    bool ambiguous = option->kind != OPTION_TEXT && strchr(text, '.');
+    cJSON *value = ambiguous ? cJSON_CreateString(text) : text_to_json(option, text);
+    bool set = option_set_json(config, option, value, error);
+    cJSON_Delete(value);
+    return set;
+}
+
+void options_set_defaults(Config *config) {
+    memset(config, 0, sizeof *config);
+    for (const Option *option = option_table; option->key; option++) {
+        cJSON *value = option->default_text            ? text_to_json(option, option->default_text)
+                       : option->kind == OPTION_SWITCH ? cJSON_CreateBool(option->default_number)
+                                                       : cJSON_CreateNumber(option->default_number);
+        Error error;
+        if (!option_set_json(config, option, value, &error)) {
+            error_prepend(&error, "options.def has a bad default: ");
+            error_report(&error);
+            abort();
+        }
+        cJSON_Delete(value);
+    }
+}
+
+static cJSON *list_to_json(const ConfigList *list) {
+    cJSON *array = cJSON_CreateArray();
+    for (uint32_t i = 0; i < list->count; i++)
+        cJSON_AddItemToArray(array, cJSON_CreateNumber(list->items[i]));
+    return array;
+}
+
+cJSON *option_get_json(const Config *config, const Option *option) {
+    const void *member = (const char *)config + option->offset;
+    switch (option->kind) {
+    case OPTION_NUMBER: return cJSON_CreateNumber(*(const uint32_t *)member);
+    case OPTION_SWITCH: return cJSON_CreateBool(*(const bool *)member);
+    case OPTION_CHOICE:
+    case OPTION_TEXT: return cJSON_CreateString(((const ConfigText *)member)->text);
+    case OPTION_LIST: return list_to_json(member);
+    }
+    abort();
+}
+
+OptionText option_get_text(const Config *config, const Option *option) {
+    OptionText out = {""};
+    cJSON *value = option_get_json(config, option);
+    if (cJSON_IsString(value))
+        append(&out, "%s", value->valuestring);
+    else if (!cJSON_IsArray(value))
+        cJSON_PrintPreallocated(value, out.text, sizeof out.text, false);
+    for (const cJSON *item = value->child; item; item = item->next)
+        append(&out, "%s%.0f", item == value->child ? "" : ",", item->valuedouble);
+    cJSON_Delete(value);
+    return out;
+}

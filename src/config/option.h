@@ -1,0 +1,52 @@
+// The rows of options.def and policies.def as data, and one option's value as text or JSON.
+#pragma once
+
+#include "base/json.h"
+#include "config/config.h"
+
+typedef enum OptionKind {
+    OPTION_NUMBER,
+    OPTION_SWITCH,
+    OPTION_CHOICE,
+    OPTION_TEXT,
+    OPTION_LIST
+} OptionKind;
+
+typedef struct Option {
+    const char *key, *section, *name, *meaning;
+    size_t offset; // in Config
+    OptionKind kind;
+    uint32_t least, most;     // of a number, or of a list's items
+    uint32_t default_number;  // of a number or a switch
+    const char *default_text; // of the other kinds
+    const char *policy_kind;  // of a choice
+} Option;
+
+typedef struct PolicyInfo {
+    const char *kind, *name, *meaning;
+} PolicyInfo;
+
+// Each ends with a row of zeros.
+extern const Option option_table[];
+extern const PolicyInfo policy_table[];
+
+// Long enough for any value, and for any account of what is allowed.
+typedef struct OptionText {
+    char text[512];
+} OptionText;
+
+// The error for an unknown key suggests the nearest.
+const Option *option_find(const char *key, Error *error);
+
+void options_set_defaults(Config *config);
+
+// On failure these leave the config alone, and the error names the key and what is allowed.
+bool option_set_json(Config *config, const Option *option, const cJSON *value, Error *error);
+bool option_set_text(Config *config, const Option *option, const char *text, Error *error);
+
+// The value as a config file holds it (the caller owns the tree), and as --set takes it.
+cJSON *option_get_json(const Config *config, const Option *option);
+OptionText option_get_text(const Config *config, const Option *option);
+
+// Completes "KEY must be ...".
+OptionText option_allowed(const Option *option);
