@@ -50,9 +50,9 @@ struct PtxVariable {
     PtxType type;
     PtxLinkage linkage;
     uint32_t vector_length; // 1 for a scalar
-    uint32_t range;         // N for %r<N>, otherwise 0
-    uint32_t alignment;     // as declared, or natural
-    uint64_t bytes;         // of the whole array; 0 for `name[]` with no initialiser
+    uint32_t range;     // N for registers %r<N>, otherwise 0: in memory, each name is a variable
+    uint32_t alignment; // as declared, or natural
+    uint64_t bytes;     // of the whole array; 0 for `name[]` with no initialiser
     bool is_managed;
     const uint8_t *initial; // the first `initial_bytes` of its value; the rest is zero
     uint64_t initial_bytes;
@@ -78,6 +78,8 @@ typedef struct PtxLabel {
     } targets; // the labels or functions of a target list
 } PtxLabel;
 
+// name[%r1+2] is an OPERAND_ADDRESS of two items: name plus two elements' bytes, and the register,
+// which counts elements of name's type. The `.unified` after an address is dropped.
 typedef enum PtxOperandKind {
     OPERAND_VARIABLE, // a register or a variable in memory; `integer` is the N of `name+N`
     OPERAND_SPECIAL,  // an undeclared %name, such as "%tid.x"; lowering judges it
@@ -164,7 +166,9 @@ typedef struct PtxModule {
     Arena arena;
 } PtxModule;
 
-// Reentrant, and linear in the text. An error reads "NAME:LINE:COLUMN: what is wrong".
+// Reentrant, and linear in the text, which it does not keep. An error reads "NAME:LINE:COLUMN: what
+// is wrong". Positions are those of the text itself, whatever its `# line` markers say. source.h
+// lists the limits. The fields that initialise a texture, sampler or surface are not kept.
 PtxModule *ptx_parse(const char *name, const char *text, size_t length, Error *error);
 void ptx_module_free(PtxModule *module);
 

@@ -1,0 +1,188 @@
+// Directives that describe the module, a function's launch, or where the code came from.
+#include "base/bits.h"
+#include "cuda-sim/ptx/parser.h"
+
+#include <ctype.h>
+
+#define NEWEST_MAJOR_VERSION 9
+
+bool ptx_expect_word(PtxParser *parser, PtxToken token, const char *word) {
+    return ptx_token_is(token, word) ||
+           fail_at(&parser->source, token.position, "expected '%s' but found '%.*s'", word,
+                   TOKEN_TEXT(token));
+}
+
+// Takes a prefix off the token, if it is there.
+static bool take_text(PtxToken *rest, const char *prefix) {
+    size_t length = strlen(prefix);
+    if (rest->length < length || memcmp(rest->text, prefix, length) != 0) return false;
+    rest->text += length;
+    rest->length -= length;
+    return true;
+}
+
+static bool take_digits(PtxToken *rest, unsigned most, uint32_t *value) {
+    unsigned count = 0;
+    for (*value = 0; count < most && rest->length && isdigit((unsigned char)*rest->text); count++) {
+        *value = *value * 10 + (*rest->text++ - '0');
+        rest->length--;
+    }
+    return count > 0;
+}
+
+bool ptx_set_version(PtxParser *parser, PtxToken version) {
+    PtxToken rest = version;
+    uint32_t major, minor;
+    if (!take_digits(&rest, 4, &major) || !take_text(&rest, ".") ||
+        !take_digits(&rest, 1, &minor) || rest.length)
+        return fail_at(&parser->source, version.position,
+                       "'%.*s' is not a PTX version, such as 8.0", TOKEN_TEXT(version));
+    if (major > NEWEST_MAJOR_VERSION)
+        return fail_at(&parser->source, version.position,
+                       "PTX %.*s is newer than the %d.x that warpsim reads; compile with an older "
+                       "CUDA toolkit",
+                       TOKEN_TEXT(version), NEWEST_MAJOR_VERSION);
+    parser->module->version = major * 10 + minor;
+    return true;
+}
+
+bool ptx_add_target(PtxParser *parser, PtxToken target) {
+    PtxModule *module = parser->module;
+    PtxToken rest = target;
+    uint32_t number;
+    if ((take_text(&rest, "sm_") || take_text(&rest, "compute_")) &&
+        take_digits(&rest, 3, &number) &&
+        (!rest.length || ptx_token_is(rest, "a") || ptx_token_is(rest, "f"))) {
+        module->target = max_u64(module->target, number);
+        return true;
+    }
+    if (!module->target)
+        return fail_at(&parser->source, target.position,
+                       "expected an architecture, such as sm_80, but found '%.*s'",
+                       TOKEN_TEXT(target));
+    if (ptx_token_is(target, "debug")) {
+        module->is_debug = true;
+        return true;
+    }
+    // The remaining option, map_f64_to_f32, would change what instructions compute.
+    return ptx_token_is(target, "texmode_unified") || ptx_token_is(target, "texmode_independent") ||
+           fail_at(&parser->source, target.position,
+                   "the target option '%.*s' is not supported; debug, texmode_unified and "
+                   "texmode_independent are",
+                   TOKEN_TEXT(target));
+}
+
+bool ptx_set_address_size(PtxParser *parser, PtxConstant bits) {
+    if (parser->module->address_bits)
+        return fail_at(&parser->source, bits.position, "a module has only one .address_size");
+    if (bits.bits != 32 && bits.bits != 64)
+        return fail_at(&parser->source, bits.position, ".address_size must be 32 or 64");
+    parser->module->address_bits = bits.bits;
+    return true;
+}
+
+static bool require_32_bits(PtxParser *parser, PtxConstant number) {
+    return number.bits <= UINT32_MAX ||
+           fail_at(&parser->source, number.position, "this number does not fit in 32 bits");
+}
+
+// nvcc doubles a path's backslashes, and writes its bytes outside ASCII as \ooo.
+static const char *keep_unescaped(PtxParser *parser, PtxToken quoted) {
+    char *path = arena_alloc(&parser->module->arena, quoted.length, 1), *next = path;
+    // The closing quote stops each look ahead.
+    for (const char *at = quoted.text + 1; *at != '"'; at++) {
+        if (at[0] == '\\' && isdigit((unsigned char)at[1]) && isdigit((unsigned char)at[2]) &&
+            isdigit((unsigned char)at[3])) {
+            *next++ = (char)((at[1] - '0') << 6 | (at[2] - '0') << 3 | (at[3] - '0'));
+            at += 3;
+        } else {
+            at += at[0] == '\\' && at[1] == '\\';
+            *next++ = *at;
+        }
+    }
+    return path;
+}
+
+bool ptx_add_file(PtxParser *parser, PtxConstant number, PtxToken path) {
+    if (!require_32_bits(parser, number)) return false;
+    const PtxConstant *other = map_get(&parser->files_by_number, &number.bits, sizeof number.bits);
+    if (other)
+        return fail_at(&parser->source, number.position, "file %u is already named on line %u",
+                       (unsigned)number.bits, other->position.line);
+    PtxConstant *kept = arena_copy(&parser->module->arena, &number, 1, sizeof number);
+    map_put(&parser->files_by_number, &kept->bits, sizeof kept->bits, kept);
+    vector_push(&parser->files, (PtxSourceFile){number.bits, keep_unescaped(parser, path)});
+    return true;
+}
+
+bool ptx_set_source_line(PtxParser *parser, PtxConstant file, PtxConstant line) {
+    parser->draft.source_line = (PtxSourceLine){file.bits, line.bits};
+    return require_32_bits(parser, file) && require_32_bits(parser, line);
+}
+
+typedef struct FunctionDirective {
+    const char *name;
+    unsigned most_numbers; // it takes at least one, if any; a missing one is 1
+    size_t member;         // where in a PtxFunction they go, or NOT_KEPT
+    bool needs_cluster;
+} FunctionDirective;
+
+#define NOT_KEPT SIZE_MAX
+
+static const FunctionDirective function_directives[] = {
+    {".maxnreg", 1, offsetof(PtxFunction, max_registers)},
+    {".maxntid", 3, offsetof(PtxFunction, max_threads)},
+    {".reqntid", 3, offsetof(PtxFunction, required_threads)},
+    {".minnctapersm", 1, offsetof(PtxFunction, min_blocks_per_sm)},
+    {".maxnctapersm", 1, offsetof(PtxFunction, min_blocks_per_sm)}, // its name before PTX 2.0
+    {".reqnctapercluster", 3, offsetof(PtxFunction, required_cluster), true},
+    {".explicitcluster", 0, NOT_KEPT, true},
+    {".blocksareclusters", 0, NOT_KEPT, true},
+    {".maxclusterrank", 1, NOT_KEPT},
+    {".noreturn", 0, NOT_KEPT},
+    {".abi_preserve", 1, NOT_KEPT},
+    {".abi_preserve_control", 1, NOT_KEPT},
+};
+
+void ptx_add_directive_number(PtxParser *parser, PtxConstant number) {
+    PtxDirective *directive = &parser->directive;
+    if (directive->count < ARRAY_LENGTH(directive->numbers))
+        directive->numbers[directive->count] = number;
+    directive->count++;
+}
+
+static const FunctionDirective *find_function_directive(PtxParser *parser, PtxToken name) {
+    for (size_t i = 0; i < ARRAY_LENGTH(function_directives); i++)
+        if (ptx_token_is(name, function_directives[i].name)) return &function_directives[i];
+    Suggestion suggestion = {.misspelt = ptx_keep_text(parser, name)};
+    for (size_t i = 0; i < ARRAY_LENGTH(function_directives); i++)
+        suggestion_consider(&suggestion, function_directives[i].name);
+    (void)fail_at(&parser->source, name.position, "'%.*s' is not a directive for a function",
+                  TOKEN_TEXT(name));
+    suggestion_append(&suggestion, parser->source.error);
+    return NULL;
+}
+
+bool ptx_apply_directive(PtxParser *parser, PtxFunction *function) {
+    const PtxDirective *directive = &parser->directive;
+    const FunctionDirective *row = find_function_directive(parser, directive->name);
+    if (!row) return false;
+    unsigned most = row->most_numbers;
+    if (directive->count > most || (most && !directive->count))
+        return fail_at(&parser->source, directive->name.position, "%s takes %s", row->name,
+                       most > 1 ? "one to three numbers"
+                       : most   ? "one number"
+                                : "no number");
+    function->needs_cluster |= row->needs_cluster;
+    if (row->member == NOT_KEPT) return true;
+    uint32_t *values = (uint32_t *)((char *)function + row->member);
+    for (unsigned i = 0; i < most; i++) {
+        PtxConstant number =
+            i < directive->count ? directive->numbers[i] : (PtxConstant){.bits = 1};
+        if (!number.bits || number.bits > UINT32_MAX)
+            return fail_at(&parser->source, number.position, "%s takes numbers from 1 to %u",
+                           row->name, UINT32_MAX);
+        values[i] = number.bits;
+    }
+    return true;
+}
