@@ -35,6 +35,7 @@ include src/stats/Makefile.inc
 include src/cuda-sim/ptx/Makefile.inc
 include src/cuda-sim/lower/Makefile.inc
 include src/cuda-sim/exec/Makefile.inc
+include src/cuda-sim/exec/arithmetic/Makefile.inc
 include src/mem/Makefile.inc
 include src/timing/Makefile.inc
 include src/runtime/Makefile.inc

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "base/error.h"
+#include "cuda-sim/exec/arithmetic/families.h"
 #include "cuda-sim/exec/instruction.h"
 
 // A handler's two builds, from one body: see DEFINE_HANDLER.
@@ -37,7 +38,7 @@ typedef struct Opcode {
 } Opcode;
 
 // Each family ends with an empty row. The first row that fits is taken.
-#define OPCODE_FAMILIES(FAMILY)
+#define OPCODE_FAMILIES(FAMILY) ARITHMETIC_FAMILIES(FAMILY)
 
 #define FAMILY(name) extern const Opcode name##_opcodes[];
 OPCODE_FAMILIES(FAMILY)
