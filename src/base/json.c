@@ -114,15 +114,24 @@ static bool check_key(Source *source, cJSON *member, Map *seen) {
     return locate_error(source, token);
 }
 
+static bool check_number(Source *source, cJSON *number) {
+    const char *token = next_token(source), *digits = token + (*token == '-');
+    size_t length = (size_t)(source->next - token), whole_digits = strspn(digits, DIGITS);
+    bool bare_point = digits[whole_digits] == '.' && !strspn(digits + whole_digits + 1, DIGITS);
+    if (!whole_digits || (digits[0] == '0' && whole_digits > 1) || bare_point) {
+        error_set(source->error, "JSON allows no leading zero or bare point, as in %.*s",
+                  (int)length, token);
+        return locate_error(source, token);
+    }
+    // A number has no other use for valuestring, and the tree frees it.
+    if (fabs(number->valuedouble) >= FIRST_INEXACT_WHOLE)
+        number->valuestring = xstrndup(token, length);
+    return true;
+}
+
 static bool check_value(Source *source, cJSON *value) {
     if (cJSON_IsString(value)) return check_string(source, next_token(source));
-    if (cJSON_IsNumber(value)) {
-        const char *token = next_token(source);
-        // A number has no other use for valuestring, and the tree frees it.
-        if (fabs(value->valuedouble) >= FIRST_INEXACT_WHOLE)
-            value->valuestring = xstrndup(token, (size_t)(source->next - token));
-        return true;
-    }
+    if (cJSON_IsNumber(value)) return check_number(source, value);
     Map seen = {0};
     bool valid = true;
     for (cJSON *child = value->child; child && valid; child = child->next)

@@ -14,6 +14,7 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
+    {"stats", command_stats, "print what a run counted", "sgemm.jsonl.gz --format csv"},
     {"config", command_config, "print or check a GPU's configuration", "v100 --set sm.count=40"},
     {0},
 };

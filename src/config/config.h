@@ -10,6 +10,7 @@
 #define CONFIG_DEFAULT_GPU "h100"
 
 // Fixed on every GPU that warpsim models.
+#define WARP_SIZE 32
 #define SECTOR_BYTES 32
 #define LINE_SECTORS 4
 #define LINE_BYTES 128

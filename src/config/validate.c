@@ -4,7 +4,6 @@
 
 #include <inttypes.h>
 
-#define WARP_THREADS 32
 // Schedulers and DRAM controllers keep their warps and banks in 64-bit masks.
 #define MOST_SUB_CORE_WARPS 64
 #define MOST_CHANNEL_BANKS 64
@@ -42,14 +41,14 @@ static bool at_least(Keyed option, uint64_t least, Error *error) {
 #define because(...) (error_append(__VA_ARGS__), false)
 
 static bool check_sm(const Config *config, Error *error) {
-    uint32_t most_threads = config->sm_sub_cores * MOST_SUB_CORE_WARPS * WARP_THREADS;
+    uint32_t most_threads = config->sm_sub_cores * MOST_SUB_CORE_WARPS * WARP_SIZE;
     if (config->sm_max_threads > most_threads)
         return fail(error,
                     "sm.max_threads must be at most %u, not %u, since each of sm.sub_cores (%u) "
                     "holds at most %d warps",
                     most_threads, config->sm_max_threads, config->sm_sub_cores,
                     MOST_SUB_CORE_WARPS);
-    return multiple_of(KEYED(sm, max_threads), (Keyed){"the warp size", WARP_THREADS}, error) &&
+    return multiple_of(KEYED(sm, max_threads), (Keyed){"the warp size", WARP_SIZE}, error) &&
            at_most(KEYED(sm, max_threads_per_block), KEYED(sm, max_threads), error) &&
            power_of_two(KEYED(shared, banks), error);
 }
