@@ -19,3 +19,19 @@ libwarpsim_la_SOURCES += \
 	src/cuda-sim/exec/arithmetic/logic.c \
 	src/cuda-sim/exec/arithmetic/multiply.c \
 	src/cuda-sim/exec/arithmetic/scalar.h
+
+libtestsupport_la_SOURCES += \
+	tests/cuda-sim/exec/arithmetic/exact_float.c \
+	tests/cuda-sim/exec/arithmetic/exact_float.h \
+	tests/cuda-sim/exec/arithmetic/harness.c \
+	tests/cuda-sim/exec/arithmetic/harness.h \
+	tests/cuda-sim/exec/arithmetic/samples.c \
+	tests/cuda-sim/exec/arithmetic/samples.h
+
+unit_tests += \
+	tests/cuda-sim/exec/arithmetic/test_bits \
+	tests/cuda-sim/exec/arithmetic/test_compare \
+	tests/cuda-sim/exec/arithmetic/test_convert \
+	tests/cuda-sim/exec/arithmetic/test_decode \
+	tests/cuda-sim/exec/arithmetic/test_float \
+	tests/cuda-sim/exec/arithmetic/test_integer

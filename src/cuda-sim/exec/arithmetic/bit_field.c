@@ -34,6 +34,11 @@ ALWAYS_INLINE Integer extract_field(Integer a, unsigned position, unsigned lengt
     return length ? extend(a >> min_u64(position, 64), min_u64(length, 64), is_signed(type)) : 0;
 }
 
+// The same for u32, which compilers use for every shift and mask, in a form that vectorises.
+ALWAYS_INLINE u32 extract_u32(u32 a, u32 position, u32 length) {
+    return shift_right(a, position) & ~shift_left(UINT32_MAX, length);
+}
+
 ALWAYS_INLINE u64 insert_field(u64 field, u64 base, unsigned position, unsigned length) {
     if (position >= 64) return base;
     u64 mask = low_bits(length) << position;
@@ -51,6 +56,7 @@ ANY_INTEGER(clz, type_bits(type) - bit_length(a))
 ANY_INTEGER(bfind, find_top_bit(instruction, a))
 ANY_INTEGER(fns, find_nth_set(a, b, (s32)c))
 ANY_INTEGER(brev, reverse_bits(a) >> (64 - type_bits(type)))
+LANEWISE_3(bfe_u32, u32, u32, u32, u32, extract_u32(a, b & 0xff, c & 0xff))
 ANY_INTEGER(bfe, extract_field(a, b & 0xff, c & 0xff, type))
 ANY_INTEGER(bfi, insert_field(a, b, c & 0xff, d & 0xff))
 ANY_INTEGER(szext, extract_field(a, 0, limit(instruction, b), type))
@@ -90,7 +96,8 @@ const Opcode bit_field_opcodes[] = {
     {"brev b64", "=t t", "ss", SCALAR_HANDLER(brev)},
 
     // The 32-bit slots are for a literal position and length, which is what compilers write.
-    {"bfe u32|s32", "=t t u u", "iI", SCALAR_HANDLER(bfe)},
+    {"bfe u32", "=t t u u", "iI", HANDLER(bfe_u32)},
+    {"bfe s32", "=t t u u", "iI", SCALAR_HANDLER(bfe)},
     {"bfe u64", "=t t u u", "fiiIiIIiI", SCALAR_HANDLER(bfe)},
     {"bfe s64", "=t t u u", "fiiIiIiIiIIiIIIi", SCALAR_HANDLER(bfe)},
     {"bfi b32", "=t t t u u", "iI", SCALAR_HANDLER(bfi)},

@@ -197,7 +197,8 @@ const Opcode compare_opcodes[] = {
     SET_ROW(FLOAT "u16|s16|u32|s32|bf16 bf16", "h", 90),
     SET_ROW(FLOAT "u32|s32|bf16x2 bf16x2", "h", 90),
     SET_ROW(BITWISE "bf16 b16|b32|b64", "iI", 90),
-    SET_ROW(SIGNED "bf16 u16|u32|u64|s16|s32|s64", "iI", 90),
+    SET_ROW(UNSIGNED "bf16 u16|u32|u64", "iI", 90),
+    SET_ROW(SIGNED "bf16 s16|s32|s64", "iI", 90),
     SET_ROW(FLOAT "bf16 f16|f32|f64", "iI", 90),
 
     {"testp finite|infinite|number|notanumber|normal|subnormal f32", "=p t", "iI",

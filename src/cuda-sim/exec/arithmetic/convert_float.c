@@ -93,6 +93,13 @@ ALWAYS_INLINE u32 truncate_to_u32(f32 a) {
     return (u32)((a > 0) & (a < 0x1p32f) ? a : 0) | ones_if(a >= 0x1p32f);
 }
 
+// Moved into place, an f16's bits are an f32 that is 2^112 times too small.
+ALWAYS_INLINE f32 widen_f16(u32 a) {
+    f32 finite = f32_from_bits((a & 0x7fff) << 13) * 0x1p112f;
+    u32 special = ones_if((a & 0x7c00) == 0x7c00) & F32_EXPONENT;
+    return f32_from_bits((a & 0x8000) << 16 | f32_bits(finite) | special);
+}
+
 CONVERSION(cvt_f32_s32, cvt_from_integer, MAP_1(f32, s32, (f32)a))
 CONVERSION(cvt_f32_u32, cvt_from_integer, MAP_1(f32, u32, (f32)a))
 CONVERSION(cvt_rzi_s32_f32, cvt_to_integer, MAP_1(s32, f32, truncate_to_s32(a)))
@@ -104,6 +111,7 @@ CONVERSION(cvt_rmi_f32, cvt_float, MAP_FLUSHED(1, floorf(a)))
 CONVERSION(cvt_rpi_f32, cvt_float, MAP_FLUSHED(1, ceilf(a)))
 CONVERSION(cvt_sat_f32, cvt_float, MAP_FLUSHED(1, clamp_to_unit_f32(a)))
 CONVERSION(cvt_f32_f64, cvt_float, MAP_1(f32, f64, (f32)a))
+CONVERSION(cvt_f32_f16, cvt_float, MAP_1(f32, u32, widen_f16(a)))
 CONVERSION(cvt_f32_bf16, cvt_float, MAP_1(f32, u32, f32_from_bits(a << 16)))
 LANEWISE_1(cvt_f64_f32, f64, f32, a)
 LANEWISE_1(cvt_f64_s32, f64, s32, a)
@@ -139,27 +147,28 @@ const Opcode convert_float_opcodes[] = {
     {"cvt [rni|rzi|rmi|rpi] [sat] f16 f16", "=T S", "s", SCALAR_HANDLER(cvt_float)},
     {"cvt [rni|rzi|rmi|rpi] bf16 bf16", "=t s", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
 
-    // To a wider format.
+    // To a wider format. ptxas lets one from bf16 name a rounding.
     {"cvt f64 f32", "=T S", "s", HANDLER(cvt_f64_f32)},
     {"cvt [ftz] [sat] f64 f32", "=T S", "s", SCALAR_HANDLER(cvt_float)},
     {"cvt [sat] f64 f16", "=T S", "s", SCALAR_HANDLER(cvt_float)},
-    {"cvt [ftz] [sat] f32 f16", "=T S", "h", SCALAR_HANDLER(cvt_float)},
-    {"cvt f32 bf16", "=T s", "i", HANDLER(cvt_f32_bf16), SINCE_SM(80)},
-    {"cvt ftz f32 bf16", "=T s", "iF", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
-    {"cvt f64 bf16", "=T s", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
+    {"cvt [ftz] f32 f16", "=T S", "h", HANDLER(cvt_f32_f16)},
+    {"cvt [ftz] sat f32 f16", "=T S", "h", SCALAR_HANDLER(cvt_float)},
+    {"cvt [rn|rz|rm|rp] f32 bf16", "=T s", "i", HANDLER(cvt_f32_bf16), SINCE_SM(80)},
+    {"cvt [rn|rz|rm|rp] ftz f32 bf16", "=T s", "iF", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
+    {"cvt [rn|rz|rm|rp] f64 bf16", "=T s", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
     {"cvt rn [relu] f16x2 e4m3x2|e5m2x2", "=t s", "i", SCALAR_HANDLER(cvt_float), SINCE_SM(89)},
 
     // To a narrower format.
     {"cvt rn f32 f64", "=T S", "s", HANDLER(cvt_f32_f64)},
     {"cvt rn|rz|rm|rp [ftz] [sat] f32 f64", "=T S", "s", SCALAR_HANDLER(cvt_float)},
     {"cvt rn|rz|rm|rp [sat] f16 f64", "=T S", "s", SCALAR_HANDLER(cvt_float)},
-    {"cvt rn|rz f16 f32", "=T S", "i", SCALAR_HANDLER(cvt_float)},
+    {"cvt rn|rz [satfinite] f16 f32", "=T S", "i", SCALAR_HANDLER(cvt_float)},
     {"cvt rn|rz|rm|rp [ftz] [sat] f16 f32", "=T S", "s", SCALAR_HANDLER(cvt_float)},
     {"cvt rn|rz [relu] [satfinite] f16|bf16 f32", "=T S", "i", SCALAR_HANDLER(cvt_float),
      SINCE_SM(80)},
     {"cvt rn|rz [relu] [satfinite] f16x2|bf16x2 f32", "=T S S", "i", SCALAR_HANDLER(cvt_float),
      SINCE_SM(80)},
-    {"cvt rn|rz|rm|rp [ftz] bf16 f32", "=t S", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
+    {"cvt rn|rz|rm|rp [ftz] bf16 f32", "=t S", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(80)},
     {"cvt rn|rz|rm|rp bf16 f64", "=t S", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
     {"cvt [rn|rz|rm|rp] bf16 f16", "=t S", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},
     {"cvt [rn|rz|rm|rp] f16 bf16", "=T s", "s", SCALAR_HANDLER(cvt_float), SINCE_SM(90)},

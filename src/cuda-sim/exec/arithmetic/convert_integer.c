@@ -1,18 +1,21 @@
 // cvt between integers, and cvt.pack. A result fills a wider register as its own type would.
 #include "cuda-sim/exec/arithmetic/scalar.h"
 
-DEFINE_HANDLER(cvt_sign_extend_32) {
-    if (instruction->operands[0].rows == 2)
-        MAP_1(Words, s32, ((Words){a, a >> 31}));
-    else
-        MAP_1(u32, u32, a);
-}
+// Writes a result of which `word` is the low row. A 64-bit type takes its high row's sign from the
+// source type.
+#define MAP_EXTENDED(word)                                                                         \
+    do {                                                                                           \
+        PtxType narrower =                                                                         \
+            type_bits(instruction->type) == 64 ? instruction->source_type : instruction->type;     \
+        u32 sign_mask = ones_if(is_signed(narrower));                                              \
+        if (instruction->operands[0].rows == 2)                                                    \
+            MAP_1(Words, u32, ((Words){word, ones_if((s32)(word) < 0) & sign_mask}));              \
+        else                                                                                       \
+            MAP_1(u32, u32, word);                                                                 \
+    } while (0)
 
-DEFINE_HANDLER(cvt_zero_extend_32) {
-    if (instruction->operands[0].rows == 2)
-        MAP_1(Words, u32, ((Words){a, 0}));
-    else
-        MAP_1(u32, u32, a);
+DEFINE_HANDLER(cvt_word) {
+    MAP_EXTENDED(a);
 }
 
 LANEWISE_1(cvt_copy_64, Words, Words, a)
@@ -31,19 +34,10 @@ ALWAYS_INLINE u32 extend_word(u32 word, Extension extension) {
     return ((word & extension.kept) ^ extension.sign) - extension.sign;
 }
 
-ALWAYS_INLINE Words widen(u32 word, u32 sign_mask) {
-    return (Words){word, (u32)((s32)word >> 31) & sign_mask};
-}
-
 // Either type has 8 or 16 bits.
 DEFINE_HANDLER(cvt_narrow) {
-    PtxType type = instruction->type, source = instruction->source_type;
-    Extension from = extension_of(source), to = extension_of(type);
-    u32 sign_mask = ones_if(is_signed(type_bits(type) == 64 ? source : type));
-    if (instruction->operands[0].rows == 2)
-        MAP_1(Words, u32, widen(extend_word(extend_word(a, from), to), sign_mask));
-    else
-        MAP_1(u32, u32, extend_word(extend_word(a, from), to));
+    Extension from = extension_of(instruction->source_type), to = extension_of(instruction->type);
+    MAP_EXTENDED(extend_word(extend_word(a, from), to));
 }
 
 DEFINE_SCALAR_HANDLER(cvt_sat) {
@@ -76,10 +70,8 @@ PACK(cvt_pack_u2, 2, false)
 PACK(cvt_pack_s2, 2, true)
 
 const Opcode convert_integer_opcodes[] = {
-    {"cvt u64|s64 s32", "=T S", "i", HANDLER(cvt_sign_extend_32)},
-    {"cvt u64|s64 u32", "=T S", "i", HANDLER(cvt_zero_extend_32)},
-    {"cvt s32 u32|s32|u64|s64", "=T S", "i", HANDLER(cvt_sign_extend_32)},
-    {"cvt u32 u32|s32|u64|s64", "=T S", "i", HANDLER(cvt_zero_extend_32)},
+    {"cvt u64|s64 u32|s32", "=T S", "i", HANDLER(cvt_word)},
+    {"cvt u32|s32 u32|s32|u64|s64", "=T S", "i", HANDLER(cvt_word)},
     {"cvt u64|s64 u64|s64", "=T S", "i", HANDLER(cvt_copy_64)},
     {"cvt u64|s64 u8|s8|u16|s16", "=T S", "iI", HANDLER(cvt_narrow)},
     {"cvt u32|s32 u8|s8|u16|s16", "=T S", "i", HANDLER(cvt_narrow)},

@@ -7,6 +7,6 @@
 
 #define ARITHMETIC_FAMILIES(FAMILY)                                                                \
     FAMILY(integer)                                                                                \
-    FAMILY(multiply) FAMILY(divide) FAMILY(carry) FAMILY(bit_field) FAMILY(logic) FAMILY(compare)  \
-        FAMILY(floating) FAMILY(approximate) FAMILY(half) FAMILY(convert_integer)                  \
-            FAMILY(convert_float)
+    FAMILY(multiply)                                                                               \
+    FAMILY(divide) FAMILY(carry) FAMILY(bit_field) FAMILY(logic) FAMILY(compare) FAMILY(floating)  \
+        FAMILY(approximate) FAMILY(half) FAMILY(convert_integer) FAMILY(convert_float)

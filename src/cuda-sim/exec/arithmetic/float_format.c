@@ -2,6 +2,8 @@
 
 #include "cuda-sim/exec/arithmetic/lanewise.h"
 
+#include <float.h>
+
 static const FloatFormat formats[TYPE_COUNT] = {
     [TYPE_f64] = {11, 52},  [TYPE_f32] = {8, 23},   [TYPE_tf32] = {8, 10},
     [TYPE_f16] = {5, 10},   [TYPE_f16x2] = {5, 10}, [TYPE_bf16] = {8, 7},
@@ -87,8 +89,10 @@ double float_to_double(const FloatFormat *format, u64 bits) {
                       << (DOUBLE->fraction_bits - format->fraction_bits);
         return f64_from_bits(sign | overflow_bits(DOUBLE) | payload | (payload ? F64_QUIET : 0));
     }
-    return f64_from_bits(sign |
-                         round_to_format(DOUBLE, false, unpack(format, bits), ROUND_TO_ZERO));
+    if (format == DOUBLE) return f64_from_bits(sign | bits);
+    Magnitude value = unpack(format, bits);
+    u64 scale = (u64)(value.exponent + DBL_MAX_EXP - 1) << DOUBLE->fraction_bits;
+    return (double)(u32)value.significand * f64_from_bits(sign | scale);
 }
 
 u64 float_from_double(const FloatFormat *format, double value, Rounding rounding) {

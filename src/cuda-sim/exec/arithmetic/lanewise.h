@@ -53,6 +53,15 @@ ALWAYS_INLINE bool lane_is_set(LaneMask mask, size_t lane) {
     return (mask & lane_bit[lane]) != 0;
 }
 
+// Any count past 31, such as a negative difference, shifts everything out.
+ALWAYS_INLINE u32 shift_left(u32 value, u32 count) {
+    return value << count % 32 & ones_if(count < 32);
+}
+
+ALWAYS_INLINE u32 shift_right(u32 value, u32 count) {
+    return value >> count % 32 & ones_if(count < 32);
+}
+
 ALWAYS_INLINE Words words_of(u64 value) {
     return (Words){(u32)value, (u32)(value >> 32)};
 }

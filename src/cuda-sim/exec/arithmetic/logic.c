@@ -43,36 +43,27 @@ DEFINE_HANDLER(lop3) {
     write_predicate(warp, operands[1], combine(instruction, nonzero, q), lanes);
 }
 
-// Any count past 31, such as a negative difference, shifts everything out.
-ALWAYS_INLINE u32 left(u32 value, u32 count) {
-    return value << count % 32 & ones_if(count < 32);
-}
-
-ALWAYS_INLINE u32 right(u32 value, u32 count) {
-    return value >> count % 32 & ones_if(count < 32);
-}
-
 ALWAYS_INLINE s32 right_signed(s32 value, u32 count) {
     return value >> (count < 31 ? count : 31);
 }
 
 ALWAYS_INLINE Words left_64(Words value, u32 count) {
-    u32 crossing = right(value.low, 32 - count) | left(value.low, count - 32);
-    return (Words){left(value.low, count), left(value.high, count) | crossing};
+    u32 crossing = shift_right(value.low, 32 - count) | shift_left(value.low, count - 32);
+    return (Words){shift_left(value.low, count), shift_left(value.high, count) | crossing};
 }
 
 // `fill` is all ones to shift ones in.
 ALWAYS_INLINE Words right_64(Words value, u32 count, u32 fill) {
     u32 low = value.low ^ fill, high = value.high ^ fill;
-    u32 crossing = left(high, 32 - count) | right(high, count - 32);
-    return (Words){(right(low, count) | crossing) ^ fill, right(high, count) ^ fill};
+    u32 crossing = shift_left(high, 32 - count) | shift_right(high, count - 32);
+    return (Words){(shift_right(low, count) | crossing) ^ fill, shift_right(high, count) ^ fill};
 }
 
-LANEWISE_2(shl_32, u32, u32, u32, left(a, b))
+LANEWISE_2(shl_32, u32, u32, u32, shift_left(a, b))
 LANEWISE_2(shl_64, Words, Words, u32, left_64(a, b))
-LANEWISE_2(shr_u16, u32, u32, u32, right(a & 0xffff, b))
+LANEWISE_2(shr_u16, u32, u32, u32, shift_right(a & 0xffff, b))
 LANEWISE_2(shr_s16, s32, s16, u32, right_signed(a, b))
-LANEWISE_2(shr_u32, u32, u32, u32, right(a, b))
+LANEWISE_2(shr_u32, u32, u32, u32, shift_right(a, b))
 LANEWISE_2(shr_s32, s32, s32, u32, right_signed(a, b))
 LANEWISE_2(shr_u64, Words, Words, u32, right_64(a, b, 0))
 LANEWISE_2(shr_s64, Words, Words, u32, right_64(a, b, ones_if((s32)a.high < 0)))
