@@ -10,4 +10,4 @@ libwarpsim_la_SOURCES += \
 	src/base/text.c src/base/text.h \
 	src/base/vector.c src/base/vector.h
 
-unit_tests += tests/base/test_base
+unit_tests += tests/base/test_base tests/base/test_json tests/base/test_text

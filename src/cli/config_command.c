@@ -64,7 +64,7 @@ static void describe_options(const Config *config) {
         printf("%s = %s\n    %s\n    %s\n", option->key, option_get_text(config, option).text,
                option->meaning, option_allowed(option).text);
         for (const PolicyInfo *policy = policy_table; policy->kind; policy++)
-            if (option->policy_kind && strcmp(policy->kind, option->policy_kind) == 0)
+            if (option_offers(option, policy))
                 printf("      %-8s %s\n", policy->name, policy->meaning);
     }
 }

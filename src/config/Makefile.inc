@@ -18,3 +18,5 @@ EXTRA_DIST += src/config/embed.sh
 src/config/shipped_gpus.c: $(srcdir)/src/config/embed.sh $(srcdir)/configs $(shipped_configs)
 	$(AM_V_GEN)$(MKDIR_P) $(@D) && \
 		$(SHELL) $(srcdir)/src/config/embed.sh $(shipped_configs) >$@.tmp && mv $@.tmp $@
+
+unit_tests += tests/config/test_config tests/config/test_validate

@@ -72,23 +72,33 @@ static bool refuse_top_level(const char *name, Error *error) {
     return false;
 }
 
-static bool apply_json(Config *config, const cJSON *root, const Layer *layer, Error *error) {
-    if (!json_expect_object(root, "a config", NULL, error) ||
-        !json_check_version(root, "config", CONFIG_FORMAT_VERSION, error))
-        return false;
-    const cJSON *extends = json_member(root, "extends");
-    const char *base;
-    if (extends && !(json_get_string(extends, "extends", &base, error) &&
-                     apply_named(config, base, layer, error)))
-        return false;
+static bool apply_members(Config *config, const cJSON *root, Error *error) {
     for (const cJSON *member = root->child; member; member = member->next) {
-        if (member == extends || strcmp(member->string, "version") == 0) continue;
+        if (strcmp(member->string, "extends") == 0 || strcmp(member->string, "version") == 0)
+            continue;
         bool valid = strcmp(member->string, "notes") == 0 ? check_notes(member, error)
                      : is_section(member->string)         ? apply_section(config, member, error)
                                                           : refuse_top_level(member->string, error);
         if (!valid) return false;
     }
     return true;
+}
+
+// An error names only the config that is at fault, so that no chain can crowd out the cause.
+static bool blame(const Layer *layer, Error *error) {
+    if (layer) error_prepend(error, "%s: ", layer->name);
+    return false;
+}
+
+static bool apply_json(Config *config, const cJSON *root, const Layer *layer, Error *error) {
+    const cJSON *extends = json_member(root, "extends");
+    const char *base = NULL;
+    if (!json_expect_object(root, "a config", NULL, error) ||
+        !json_check_version(root, "config", CONFIG_FORMAT_VERSION, error) ||
+        (extends && !json_get_string(extends, "extends", &base, error)))
+        return blame(layer, error);
+    if (base && !apply_named(config, base, layer, error)) return false;
+    return apply_members(config, root, error) || blame(layer, error);
 }
 
 static bool refuse_gpu(const char *name, Error *error) {
@@ -107,6 +117,7 @@ static bool refuse_gpu(const char *name, Error *error) {
 
 static bool identify_file(Layer *layer, const char *name, Error *error) {
     struct stat status;
+    if (!name[0]) return refuse_gpu(name, error);
     if (stat(layer->name, &status) != 0)
         return errno == ENOENT && !strpbrk(name, "/.")
                    ? refuse_gpu(name, error)
@@ -137,7 +148,6 @@ static bool apply_layer(Config *config, const Layer *layer, Error *error) {
                       : json_read_file(layer->name, error);
     if (!root) return false;
     bool applied = apply_json(config, root, layer, error);
-    if (!applied) error_prepend(error, "%s: ", layer->name);
     cJSON_Delete(root);
     return applied;
 }
@@ -147,11 +157,11 @@ static bool apply_named(Config *config, const char *name, const Layer *extender,
     Layer layer = {.extender = extender, .depth = extender ? extender->depth + 1 : 0};
     for (const ShippedGpu *gpu = shipped_gpus; gpu->name; gpu++)
         if (strcmp(gpu->name, name) == 0) layer.shipped = gpu;
-    if (!name[0]) return refuse_gpu(name, error);
     char *path = file_path_beside(extender && !layer.shipped ? extender->name : "", name);
     layer.name = path;
-    bool applied = (layer.shipped || identify_file(&layer, name, error)) &&
-                   check_chain(&layer, error) && apply_layer(config, &layer, error);
+    bool found =
+        (layer.shipped || identify_file(&layer, name, error)) && check_chain(&layer, error);
+    bool applied = found ? apply_layer(config, &layer, error) : blame(extender, error);
     free(path);
     return applied;
 }

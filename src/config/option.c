@@ -57,6 +57,10 @@ const Option *option_find(const char *key, Error *error) {
     return NULL;
 }
 
+bool option_offers(const Option *option, const PolicyInfo *policy) {
+    return option->kind == OPTION_CHOICE && strcmp(policy->kind, option->policy_kind) == 0;
+}
+
 PRINTF_LIKE(2, 3) static void append(OptionText *out, const char *format, ...) {
     size_t used = strlen(out->text);
     va_list arguments;
@@ -74,7 +78,7 @@ OptionText option_allowed(const Option *option) {
     case OPTION_SWITCH: append(&out, "true or false"); break;
     case OPTION_CHOICE:
         for (const PolicyInfo *policy = policy_table; policy->kind; policy++)
-            if (strcmp(policy->kind, option->policy_kind) == 0)
+            if (option_offers(option, policy))
                 append(&out, "%s%s", out.text[0] ? ", " : "one of ", policy->name);
         break;
     case OPTION_TEXT: append(&out, "printable text of 1 to %zu bytes", MOST_TEXT_BYTES); break;
@@ -120,7 +124,7 @@ static bool set_choice(ConfigText *member, const Option *option, const cJSON *va
     if (!cJSON_IsString(value)) return refuse(option, value, error);
     Suggestion suggestion = {value->valuestring};
     for (const PolicyInfo *policy = policy_table; policy->kind; policy++) {
-        if (strcmp(policy->kind, option->policy_kind) != 0) continue;
+        if (!option_offers(option, policy)) continue;
         if (strcmp(policy->name, value->valuestring) == 0)
             return set_text(member, option, value, error);
         suggestion_consider(&suggestion, policy->name);

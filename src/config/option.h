@@ -38,6 +38,9 @@ typedef struct OptionText {
 // The error for an unknown key suggests the nearest.
 const Option *option_find(const char *key, Error *error);
 
+// Whether the policy is one of the option's choices.
+bool option_offers(const Option *option, const PolicyInfo *policy);
+
 void options_set_defaults(Config *config);
 
 // On failure these leave the config alone, and the error names the key and what is allowed.

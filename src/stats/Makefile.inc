@@ -7,3 +7,6 @@ libwarpsim_la_SOURCES += \
 	src/stats/summary.c src/stats/summary.h \
 	src/stats/trace_reader.c src/stats/trace_reader.h \
 	src/stats/trace_writer.c src/stats/trace_writer.h
+
+libtestsupport_la_SOURCES += tests/stats/traces.c tests/stats/traces.h
+unit_tests += tests/stats/test_export tests/stats/test_summary tests/stats/test_trace

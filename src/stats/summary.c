@@ -66,7 +66,7 @@ static void print_heading(const Summary *summary) {
     if (!trace->end_reason)
         print_line(summary, "  the trace is incomplete: only the kernels that finished are here");
     else if (strcmp(trace->end_reason, "finished") != 0)
-        print_line(summary, "  the run %s before the program's end", trace->end_reason);
+        print_line(summary, "  the run did not finish: it %s", trace->end_reason);
 }
 
 // Prints `before`, the name and the marks. A long name gives way to the marks.
@@ -129,7 +129,7 @@ static void print_memory(const Summary *summary, const DigestEntry *entry) {
     double bytes = total(entry, COUNTER_DRAM_READ_BYTES) + total(entry, COUNTER_DRAM_WRITE_BYTES);
     double time = nanoseconds(summary, total(entry, COUNTER_CYCLES));
     double rate = time > 0 ? bytes / time : 0, peak = summary->trace->dram_peak_gb_per_s;
-    print_line(summary, "  DRAM       %s GB/s, %s of the pins' %s (%s read, %s written)",
+    print_line(summary, "  DRAM       %s GB/s, %s of the %s GB/s peak (%s read, %s written)",
                format_decimal(rate).text, format_percent(rate, peak).text,
                format_decimal(peak).text,
                format_bytes(digest_total(entry, COUNTER_DRAM_READ_BYTES)).text,
@@ -166,7 +166,7 @@ static void print_details(const Summary *summary, const DigestEntry *entry) {
     const KernelRecord *first = &entry->first;
     print_title(summary, entry);
     if (entry->first_fault) print_line(summary, "  fault      %s", entry->first_fault);
-    print_line(summary, "  shape      %sgrid %s, block %s, %u registers, %s of shared memory",
+    print_line(summary, "  shape      %sgrid %s, block %s, %u registers, %s shared",
                entry->shape_varies ? "varies; at first " : "", format_dimensions(first->grid).text,
                format_dimensions(first->block).text, first->registers,
                format_bytes(first->shared_bytes).text);
