@@ -8,6 +8,7 @@ libwarpsim_la_SOURCES += \
 	src/cuda-sim/ptx/scope.c src/cuda-sim/ptx/scope.h \
 	src/cuda-sim/ptx/source.c src/cuda-sim/ptx/source.h \
 	src/cuda-sim/ptx/statement.c \
+	src/cuda-sim/ptx/syntax_error.c \
 	src/cuda-sim/ptx/types.c src/cuda-sim/ptx/types.h \
 	src/cuda-sim/ptx/variable.c
 
@@ -26,3 +27,11 @@ src/cuda-sim/ptx/%.tab.c src/cuda-sim/ptx/%.tab.h: $(srcdir)/src/cuda-sim/ptx/%.
 # BUILT_SOURCES does not order `make TARGET`, so the lexer waits for the header itself.
 src/cuda-sim/ptx/lexer.yy.c: $(srcdir)/src/cuda-sim/ptx/lexer.l src/cuda-sim/ptx/grammar.tab.h
 	$(AM_V_GEN)$(FLEX) -o $@ $<
+
+libtestsupport_la_SOURCES += tests/cuda-sim/ptx/parsing.c tests/cuda-sim/ptx/parsing.h
+unit_tests += \
+	tests/cuda-sim/ptx/test_constants \
+	tests/cuda-sim/ptx/test_declarations \
+	tests/cuda-sim/ptx/test_operands \
+	tests/cuda-sim/ptx/test_scopes \
+	tests/cuda-sim/ptx/test_text

@@ -122,26 +122,26 @@ bool ptx_set_source_line(PtxParser *parser, PtxConstant file, PtxConstant line) 
 
 typedef struct FunctionDirective {
     const char *name;
-    unsigned most_numbers; // it takes at least one, if any; a missing one is 1
     size_t member;         // where in a PtxFunction they go, or NOT_KEPT
+    unsigned most_numbers; // it takes at least one, if any; a missing one is 1
     bool needs_cluster;
 } FunctionDirective;
 
 #define NOT_KEPT SIZE_MAX
 
 static const FunctionDirective function_directives[] = {
-    {".maxnreg", 1, offsetof(PtxFunction, max_registers)},
-    {".maxntid", 3, offsetof(PtxFunction, max_threads)},
-    {".reqntid", 3, offsetof(PtxFunction, required_threads)},
-    {".minnctapersm", 1, offsetof(PtxFunction, min_blocks_per_sm)},
-    {".maxnctapersm", 1, offsetof(PtxFunction, min_blocks_per_sm)}, // its name before PTX 2.0
-    {".reqnctapercluster", 3, offsetof(PtxFunction, required_cluster), true},
-    {".explicitcluster", 0, NOT_KEPT, true},
-    {".blocksareclusters", 0, NOT_KEPT, true},
-    {".maxclusterrank", 1, NOT_KEPT},
-    {".noreturn", 0, NOT_KEPT},
-    {".abi_preserve", 1, NOT_KEPT},
-    {".abi_preserve_control", 1, NOT_KEPT},
+    {".maxnreg", offsetof(PtxFunction, max_registers), 1},
+    {".maxntid", offsetof(PtxFunction, max_threads), 3},
+    {".reqntid", offsetof(PtxFunction, required_threads), 3},
+    {".minnctapersm", offsetof(PtxFunction, min_blocks_per_sm), 1},
+    {".maxnctapersm", offsetof(PtxFunction, min_blocks_per_sm), 1}, // its name before PTX 2.0
+    {".reqnctapercluster", offsetof(PtxFunction, required_cluster), 3, true},
+    {".explicitcluster", NOT_KEPT, 0, true},
+    {".blocksareclusters", NOT_KEPT, 0, true},
+    {".maxclusterrank", NOT_KEPT, 1},
+    {".noreturn", NOT_KEPT, 0},
+    {".abi_preserve", NOT_KEPT, 1},
+    {".abi_preserve_control", NOT_KEPT, 1},
 };
 
 void ptx_add_directive_number(PtxParser *parser, PtxConstant number) {
@@ -179,7 +179,8 @@ bool ptx_apply_directive(PtxParser *parser, PtxFunction *function) {
     for (unsigned i = 0; i < most; i++) {
         PtxConstant number =
             i < directive->count ? directive->numbers[i] : (PtxConstant){.bits = 1};
-        if (!number.bits || number.bits > UINT32_MAX)
+        // ptxas takes 0 only as the size of a cluster.
+        if ((!number.bits && !row->needs_cluster) || number.bits > UINT32_MAX)
             return fail_at(&parser->source, number.position, "%s takes numbers from 1 to %u",
                            row->name, UINT32_MAX);
         values[i] = number.bits;

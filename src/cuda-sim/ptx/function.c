@@ -1,10 +1,19 @@
 // Kernels and functions: their declarations, definitions and aliases (PTX ISA 11.2).
 #include "cuda-sim/ptx/parser.h"
 
+static void swap_drafts_if_nested(PtxParser *parser) {
+    if (!parser->scopes.depth) return;
+    PtxDraft other = parser->enclosing_draft;
+    parser->enclosing_draft = parser->draft;
+    parser->draft = other;
+}
+
 bool ptx_begin_function(PtxParser *parser, PtxLinkage linkage, PtxToken keyword) {
+    swap_drafts_if_nested(parser);
     PtxDraft *draft = &parser->draft;
     draft->header = (PtxFunction){.linkage = linkage, .is_kernel = ptx_token_is(keyword, ".entry")};
-    draft->variables.count = draft->instructions.count = draft->ranged_registers = 0;
+    draft->variables.count = draft->instructions.count = draft->branch_lists.count = 0;
+    draft->ranged_registers = 0;
     draft->source_line = (PtxSourceLine){0};
     // Parameters share a scope with the body.
     return ptx_scope_open(&parser->scopes, &parser->source, keyword.position);
@@ -61,18 +70,21 @@ static bool signatures_match(const PtxFunction *a, const PtxFunction *b) {
 bool ptx_end_function(PtxParser *parser) {
     PtxDraft *draft = &parser->draft;
     PtxFunction *header = &draft->header, *function = draft->function;
-    if (!ptx_scope_close(&parser->scopes, &parser->source)) return false;
+    if (!ptx_scope_close(&parser->scopes, &parser->source) || !ptx_check_branch_targets(parser))
+        return false;
     FOR_EACH (variable, &draft->variables)
         (*variable)->owner = function;
     PTX_KEEP(parser, &header->variables, &draft->variables);
     PTX_KEEP(parser, &header->instructions, &draft->instructions);
     header->results.items = header->variables.items;
     header->parameters.items = header->variables.items + header->results.count;
-    if (!draft->is_new && !signatures_match(header, function))
+    bool is_inside_itself = parser->scopes.depth && parser->enclosing_draft.function == function;
+    if (!draft->is_new && !is_inside_itself && !signatures_match(header, function))
         return fail_at(&parser->source, header->position,
                        "'%.400s' does not match its declaration on line %u", header->name,
                        function->position.line);
     if (draft->is_new || header->is_defined) *function = *header;
+    swap_drafts_if_nested(parser);
     return true;
 }
 

@@ -27,17 +27,14 @@
 }
 
 %code {
-#include "base/bits.h"
-
-#include <ctype.h>
-
 int ptx_yylex(PTX_YYSTYPE *value, void *scanner);
 static void ptx_yyerror(void *scanner, PtxParser *parser, const char *message);
 
 #define YYMAXDEPTH PTX_MAX_PARSER_DEPTH
 #define SOURCE (&parser->source)
 #define TRY(step) if (!(step)) YYABORT
-#define BINARY(result, left, sign, right) result = left; TRY(ptx_binary(SOURCE, &result, sign, right))
+#define BINARY(result, left, sign, right) \
+    result = left; TRY(ptx_binary(SOURCE, &result, sign, right))
 }
 
 %token END 0 "the end of the file"
@@ -80,7 +77,7 @@ static void ptx_yyerror(void *scanner, PtxParser *parser, const char *message);
 
 /* The module */
 
-module: version target items;
+module: version target items END;
 
 version: VERSION_DIRECTIVE DECIMAL_FLOAT { TRY(ptx_set_version(parser, $2)); };
 
@@ -92,20 +89,25 @@ target
 items: %empty | items item;
 
 item
-    : target
+    : anywhere
     | ADDRESS_SIZE integer              { TRY(ptx_set_address_size(parser, $2)); }
     | linkage specifier                 { parser->declaration.shared.linkage = $1; }
       declarators ';'
     | function                          { TRY(ptx_end_function(parser)); }
-    | ALIAS name ',' name ';'           { TRY(ptx_add_alias(parser, $2, $4)); }
     | FILE integer STRING file_details  { TRY(ptx_add_file(parser, $2, $3)); }
     | SECTION debug_symbol '{' debug_lines '}'
+    ;
+
+/* What may stand both outside and inside a function. */
+anywhere
+    : target
     | pragma
+    | specifier declarators ';'
+    | ALIAS name ',' name ';'           { TRY(ptx_add_alias(parser, $2, $4)); }
     ;
 
 linkage
-    : %empty                            { $$ = LINKAGE_INTERNAL; }
-    | VISIBLE                           { $$ = LINKAGE_VISIBLE; }
+    : VISIBLE                           { $$ = LINKAGE_VISIBLE; }
     | EXTERN                            { $$ = LINKAGE_EXTERN; }
     | WEAK                              { $$ = LINKAGE_WEAK; }
     | COMMON                            { $$ = LINKAGE_COMMON; }
@@ -145,9 +147,11 @@ debug_value
 /* Variables */
 
 specifier
-    : SPACE                             { ptx_begin_declaration(parser); TRY(ptx_add_space(parser, $1)); }
+    : SPACE
+      { ptx_begin_declaration(parser); TRY(ptx_add_space(parser, $1)); }
     | ALIGN integer SPACE               { ptx_begin_declaration(parser);
-                                          TRY(ptx_add_alignment(parser, $2) && ptx_add_space(parser, $3)); }
+                                          TRY(ptx_add_alignment(parser, $2) &&
+                                              ptx_add_space(parser, $3)); }
     | specifier qualifier
     ;
 
@@ -169,15 +173,18 @@ attribute
 declarators: declarator | declarators ',' declarator;
 
 declarator
-    : name dimensions                   { TRY(ptx_declare_variable(parser, ptx_new_variable(parser, $1))); }
-    | name dimensions '='               { TRY(ptx_begin_initializer(parser, ptx_new_variable(parser, $1))); }
+    : name dimensions
+      { TRY(ptx_declare_variable(parser, ptx_new_variable(parser, $1))); }
+    | name dimensions '='
+      { TRY(ptx_begin_initializer(parser, ptx_new_variable(parser, $1))); }
       initializer                       { TRY(ptx_end_initializer(parser)); }
     | name '<' integer '>'              { TRY(ptx_declare_range(parser, $1, $3)); }
     ;
 
 dimensions
     : %empty                            { parser->declaration.dimensions = 0; }
-    | dimensions '[' ']'                { TRY(ptx_add_dimension(parser, (PtxConstant){.position = $3.position})); }
+    | dimensions '[' ']'
+      { TRY(ptx_add_dimension(parser, (PtxConstant){.position = $3.position})); }
     | dimensions '[' expression ']'     { TRY(ptx_add_dimension(parser, $3)); }
     ;
 
@@ -225,19 +232,29 @@ header
     ;
 
 signature
-    : linkage ENTRY                     { TRY(ptx_begin_function(parser, $1, $2)); }
-      function_name parameter_list
+    : kernel_start function_name parameter_list
+    | function_start function_attributes parameter_list function_name parameter_list
+    ;
+
+kernel_start
+    : ENTRY                             { TRY(ptx_begin_function(parser, LINKAGE_INTERNAL, $1)); }
+    | linkage ENTRY                     { TRY(ptx_begin_function(parser, $1, $2)); }
+    ;
+
+function_start
+    : FUNC                              { TRY(ptx_begin_function(parser, LINKAGE_INTERNAL, $1)); }
     | linkage FUNC                      { TRY(ptx_begin_function(parser, $1, $2)); }
-      function_attributes parameter_list function_name parameter_list
     ;
 
 function_name: name                     { TRY(ptx_name_function(parser, $1)); };
 function_attributes: %empty | attribute_list;
 parameter_list: %empty | '(' ')' | '(' parameters ')';
 parameters: parameter | parameters ',' parameter;
-parameter: specifier name dimensions    { TRY(ptx_declare_parameter(parser, ptx_new_variable(parser, $2))); };
+parameter: specifier name dimensions
+      { TRY(ptx_declare_parameter(parser, ptx_new_variable(parser, $2))); };
 
-function_directive: directive           { TRY(ptx_apply_directive(parser, &parser->draft.header)); };
+function_directive: directive
+      { TRY(ptx_apply_directive(parser, &parser->draft.header)); };
 
 directive: directive_name | directive_name directive_numbers;
 directive_name: WORD                    { parser->directive = (PtxDirective){$1}; };
@@ -265,8 +282,10 @@ statements: %empty | statements statement;
 
 statement
     : instruction ';'
-    | specifier declarators ';'
-    | '{'                               { TRY(ptx_scope_open(&parser->scopes, SOURCE, $1.position)); }
+    | anywhere
+    | header ';'                        { TRY(ptx_end_function(parser)); }
+    | '{'
+      { TRY(ptx_scope_open(&parser->scopes, SOURCE, $1.position)); }
       statements '}'                    { TRY(ptx_scope_close(&parser->scopes, SOURCE)); }
     | name ':'                          { TRY(ptx_add_label(parser, $1, LABEL_CODE)); }
     | name ':' BRANCHTARGETS branch_targets ';'
@@ -276,14 +295,14 @@ statement
     | name ':' CALLPROTOTYPE prototype ';'
                                         { TRY(ptx_add_label(parser, $1, LABEL_CALL_PROTOTYPE)); }
     | location
-    | pragma
     ;
 
 branch_targets: branch_target | branch_targets ',' branch_target;
 
 branch_target
     : name                              { TRY(ptx_add_branch_target(parser, $1)); }
-    | name '<' integer '>'              { TRY(ptx_expand_range(parser, $1, $3, ptx_add_branch_target)); }
+    | name '<' integer '>'
+      { TRY(ptx_expand_range(parser, $1, $3, ptx_add_branch_target)); }
     ;
 
 call_targets
@@ -355,16 +374,21 @@ scalar
 
 named
     : name                              { $$ = ptx_named_operand(parser, $1); }
-    | name WORD                         { $$ = ptx_named_operand(parser, $1); TRY(ptx_select(parser, &$$, $2)); }
+    | name WORD
+      { $$ = ptx_named_operand(parser, $1); TRY(ptx_select(parser, &$$, $2)); }
     ;
 
 offset
-    : '+' expression                    { TRY(ptx_require_integer(SOURCE, $2)); $$ = (int64_t)$2.bits; }
-    | '-'                               { $$ = 0; TRY(fail_at(SOURCE, $1.position, "PTX writes a negative offset with +-, as in [a+-4]")); }
+    : '+' expression
+      { TRY(ptx_require_integer(SOURCE, $2)); $$ = (int64_t)$2.bits; }
+    | '-'
+      { $$ = 0; TRY(fail_at(SOURCE, $1.position, "PTX writes a negative offset with +-: a+-4")); }
     ;
 
-vector: '{' elements '}'                { $$ = ptx_group_operands(parser, OPERAND_VECTOR, $2, $1.position); };
-address: '[' address_items ']'          { $$ = ptx_group_operands(parser, OPERAND_ADDRESS, $2, $1.position); };
+vector: '{' elements '}'
+      { $$ = ptx_group_operands(parser, OPERAND_VECTOR, $2, $1.position); };
+address: '[' address_items ']'
+      { $$ = ptx_group_operands(parser, OPERAND_ADDRESS, $2, $1.position); };
 
 address_items
     : address_base                      { $$ = ptx_push_operand(parser, $1); }
@@ -375,7 +399,8 @@ address_items
 address_base
     : named
     | named offset                      { $$ = $1; $$.integer = $2; }
-    | expression                        { TRY(ptx_require_integer(SOURCE, $1)); $$ = ptx_constant_operand($1); }
+    | expression
+      { TRY(ptx_require_integer(SOURCE, $1)); $$ = ptx_constant_operand($1); }
     ;
 
 call_operands
@@ -386,18 +411,22 @@ call_operands
 call_operand
     : named
     | '(' ')'                           { $$ = (PtxOperand){OPERAND_LIST, $1.position}; }
-    | '(' elements ')'                  { $$ = ptx_group_operands(parser, OPERAND_LIST, $2, $1.position); }
+    | '(' elements ')'
+      { $$ = ptx_group_operands(parser, OPERAND_LIST, $2, $1.position); }
     ;
 
 /* Constant expressions */
 
-integer: INTEGER                        { TRY(ptx_integer_literal(SOURCE, $1, &$$)); };
+integer
+    : INTEGER                           { TRY(ptx_integer_literal(SOURCE, $1, &$$)); }
+    | WARP_SZ
+      { $$ = (PtxConstant){CONSTANT_SIGNED, $1.position, .bits = 32}; }
+    ;
 
 expression
     : integer
     | DECIMAL_FLOAT                     { TRY(ptx_decimal_float_literal(SOURCE, $1, &$$)); }
     | HEX_FLOAT                         { $$ = ptx_hex_float_literal($1); }
-    | WARP_SZ                           { $$ = (PtxConstant){CONSTANT_SIGNED, $1.position, .bits = 32}; }
     | '(' expression ')'                { $$ = $2; }
     | '(' WORD ')' expression %prec UNARY { $$ = $4; TRY(ptx_cast(SOURCE, $2, &$$)); }
     | '+' expression %prec UNARY        { $$ = $2; TRY(ptx_unary(SOURCE, $1, &$$)); }
@@ -428,56 +457,17 @@ expression
 // Bison calls this only when its stack is full.
 static void ptx_yyerror(void *scanner, PtxParser *parser, const char *message) {
     (void)scanner, (void)message;
-    (void)fail_at(SOURCE, parser->source.token.position,
-                  "nested too deeply: the limit is about %d open brackets and operators", YYMAXDEPTH);
-}
-
-// Where both tokens may come, the phrase says more than a list of all that may. The first fit wins.
-static const struct {
-    yysymbol_kind_t tokens[2];
-    const char *phrase;
-} expectations[] = {
-    {{YYSYMBOL_VERSION_DIRECTIVE}, "a module to start with its version, such as '.version 8.0',"},
-    {{YYSYMBOL_ENTRY}, "a directive such as .entry, .func or .global"},
-    {{YYSYMBOL_TARGET}, "the module's target, such as '.target sm_80',"},
-    {{YYSYMBOL_LOC}, "an instruction, a label, a declaration or '}'"},
-    {{YYSYMBOL_WARP_SZ, YYSYMBOL_NAME}, "a name or a number"},
-    {{YYSYMBOL_WARP_SZ}, "a number"},
-    {{YYSYMBOL_ATTRIBUTE, YYSYMBOL_SPACE}, "a type or the variable's name"},
-    {{YYSYMBOL_SPACE, YYSYMBOL_ALIGN}, "a state space, such as .param or .reg,"},
-    {{YYSYMBOL_SHIFT}, "the rest of the expression"},
-};
-
-static void describe_expected(const yypcontext_t *context, Error *error) {
-    yysymbol_kind_t tokens[YYNTOKENS];
-    int count = yypcontext_expected_tokens(context, tokens, YYNTOKENS);
-    bool may_come[YYNTOKENS] = {[YYSYMBOL_YYEOF] = true}; // which fills a row of one token
-    for (int i = 0; i < count; i++)
-        may_come[tokens[i]] = true;
-    for (size_t i = 0; i < ARRAY_LENGTH(expectations); i++)
-        if (may_come[expectations[i].tokens[0]] && may_come[expectations[i].tokens[1]]) {
-            error_append(error, "%s", expectations[i].phrase);
-            return;
-        }
-    const char *separator = "";
-    for (int i = 0; i < count; i++) {
-        // Bison's own upper-case names mean nothing to the reader.
-        if (isupper((unsigned char)*yysymbol_name(tokens[i]))) continue;
-        error_append(error, "%s%s", separator, yysymbol_name(tokens[i]));
-        separator = " or ";
-    }
+    (void)fail_at(SOURCE, ptx_source_latest(SOURCE).position,
+                  "nested too deeply: the limit is about %d open brackets and operators",
+                  YYMAXDEPTH);
 }
 
 static int yyreport_syntax_error(const yypcontext_t *context, void *scanner, PtxParser *parser) {
     (void)scanner;
-    Error *error = parser->source.error;
-    PtxToken found = parser->source.token;
-    error_set(error, "expected ");
-    describe_expected(context, error);
-    if (found.length)
-        error_append(error, " but found '%.*s'", TOKEN_TEXT(found));
-    else
-        error_append(error, " but the text ends here");
-    ptx_source_locate_error(SOURCE, found.position);
+    yysymbol_kind_t tokens[YYNTOKENS];
+    const char *expected[YYNTOKENS + 1] = {0};
+    for (int i = yypcontext_expected_tokens(context, tokens, YYNTOKENS); i-- > 0;)
+        expected[i] = yysymbol_name(tokens[i]);
+    ptx_report_syntax_error(SOURCE, expected);
     return 0;
 }

@@ -13,13 +13,14 @@
 
 %{
 #define YY_INPUT(buffer, count, capacity) ((count) = ptx_source_read(yyextra, buffer, capacity))
-// Flex rescans an unfinished token at each refill, so small refills would make a long one quadratic.
+// Flex rescans an unfinished token at each refill, so small refills make a long one quadratic.
 #define YY_READ_BUF_SIZE PTX_MAX_TEXT_BYTES
 #define YY_USER_ACTION ptx_source_advance(yyextra, yyleng);
 
-#define TOKEN(kind) return yylval->token = yyextra->token, (kind)
-#define REFUSE(position, ...) return (void)fail_at(yyextra, position, __VA_ARGS__), TOKEN_PTX_YYerror
-#define HERE (yyextra->token.position)
+#define TOKEN(kind) return yylval->token = ptx_source_latest(yyextra), (kind)
+#define REFUSE(position, ...) \
+    return (void)fail_at(yyextra, position, __VA_ARGS__), TOKEN_PTX_YYerror
+#define HERE (ptx_source_latest(yyextra).position)
 %}
 
 %x COMMENT
@@ -36,7 +37,7 @@ blank    [ \t\r\f\v]
 "//".*                             |
 "@@DWARF".*                        |
 "#"{blank}*("line"{blank}+)?[0-9].* ;
-<*>\n                              ptx_source_new_line(yyextra);
+<*>\n{blank}*                      ptx_source_new_line(yyextra);
 
 "/*"                               comment_start = HERE; BEGIN(COMMENT);
 <COMMENT>[^*\n]+|"*"               ;
@@ -84,7 +85,7 @@ blank    [ \t\r\f\v]
 
 [0-9]{follow}*|[0-9]+"."[0-9]*[a-zA-Z_$]{follow}* {
     REFUSE(HERE, "'%.*s' is not a number; PTX writes 12, 014, 0xC, 12U, 1.5, 0f with 8 hex digits "
-           "or 0d with 16", TOKEN_TEXT(yyextra->token));
+           "or 0d with 16", TOKEN_TEXT(ptx_source_latest(yyextra)));
 }
 \"          REFUSE(HERE, "this string has no closing quote on its line");
 "#"         REFUSE(HERE, "preprocessor directives are not PTX; run the file through cpp first");

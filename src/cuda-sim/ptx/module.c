@@ -27,12 +27,18 @@ static bool build_module(PtxParser *parser) {
     return true;
 }
 
+static void free_draft(PtxDraft *draft) {
+    free(draft->variables.items);
+    free(draft->instructions.items);
+    free(draft->branch_lists.items);
+}
+
 static void free_parser(PtxParser *parser) {
     ptx_scopes_free(&parser->scopes);
     free(parser->initializer.bytes.items);
     free(parser->initializer.relocations.items);
-    free(parser->draft.variables.items);
-    free(parser->draft.instructions.items);
+    free_draft(&parser->draft);
+    free_draft(&parser->enclosing_draft);
     free(parser->variables.items);
     free(parser->functions.items);
     free(parser->files.items);

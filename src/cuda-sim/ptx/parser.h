@@ -30,6 +30,7 @@ typedef struct PtxDraft {
     bool is_new;
     VECTOR(PtxVariable *) variables;
     VECTOR(PtxInstruction) instructions;
+    VECTOR(const PtxLabel *) branch_lists;
     uint64_t ranged_registers;
     PtxSourceLine source_line;
 } PtxDraft;
@@ -52,7 +53,7 @@ typedef struct PtxParser {
     PtxScopes scopes;
     PtxDeclaration declaration;
     PtxInitializer initializer;
-    PtxDraft draft;
+    PtxDraft draft, enclosing_draft; // a body may hold declarations of other functions
     PtxDirective directive;
     VECTOR(const PtxVariable *) variables;
     VECTOR(const PtxFunction *) functions;
@@ -67,6 +68,10 @@ typedef struct PtxParser {
 
 // lexer.l: runs the grammar over the source.
 bool ptx_run_grammar(PtxParser *parser);
+
+// syntax_error.c: `expected` holds the grammar's names for the tokens that could have come in place
+// of the latest one, and then NULL.
+void ptx_report_syntax_error(const PtxSource *source, const char *const *expected);
 
 // directive.c
 bool ptx_set_version(PtxParser *parser, PtxToken version);
@@ -118,6 +123,7 @@ bool ptx_resolve_aliases(PtxParser *parser);
 // statement.c. A list of operands is known by where it starts in the parser's `operands`.
 bool ptx_add_label(PtxParser *parser, PtxToken name, PtxLabelKind kind);
 bool ptx_add_branch_target(PtxParser *parser, PtxToken name);
+bool ptx_check_branch_targets(PtxParser *parser); // once the function's labels are resolved
 bool ptx_add_call_target(PtxParser *parser, PtxToken name);
 void ptx_extend_opcode(PtxParser *parser, PtxToken word);
 void ptx_add_instruction(PtxParser *parser, const PtxOperand *guard, PtxPosition position);

@@ -39,9 +39,9 @@ typedef struct PtxSource {
     size_t length;      // up to the first NUL
     bool has_inner_nul; // more than padding follows that NUL
     size_t buffered;    // how much the lexer has been handed
-    size_t offset, line_start;
+    size_t start, end;  // of the lexer's latest match
+    size_t line_start;
     uint32_t line;
-    PtxToken token; // the latest
     Error *error;
 } PtxSource;
 
@@ -51,15 +51,21 @@ bool ptx_source_open(PtxSource *source, const char *name, const char *text, size
 // For the lexer: hands it more text, and follows it over each match and each line's end.
 size_t ptx_source_read(PtxSource *source, char *buffer, size_t capacity);
 
-static inline void ptx_source_advance(PtxSource *source, uint32_t length) {
-    PtxPosition position = {source->line, (uint32_t)(source->offset - source->line_start + 1)};
-    source->token = (PtxToken){source->text + source->offset, length, position};
-    source->offset += length;
+static inline void ptx_source_advance(PtxSource *source, size_t length) {
+    source->start = source->end;
+    source->end += length;
 }
 
+// The latest match began with a line's end.
 static inline void ptx_source_new_line(PtxSource *source) {
     source->line++;
-    source->line_start = source->offset;
+    source->line_start = source->start + 1;
+}
+
+static inline PtxToken ptx_source_latest(const PtxSource *source) {
+    PtxPosition position = {source->line, (uint32_t)(source->start - source->line_start + 1)};
+    return (PtxToken){source->text + source->start, (uint32_t)(source->end - source->start),
+                      position};
 }
 
 // Sets the error "NAME:LINE:COLUMN: ..." and yields false.

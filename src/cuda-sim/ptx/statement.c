@@ -118,14 +118,22 @@ bool ptx_add_label(PtxParser *parser, PtxToken name, PtxLabelKind kind) {
     PtxLabel *label = ARENA_NEW(&parser->module->arena, PtxLabel);
     *label = (PtxLabel){ptx_keep_text(parser, name), kind, parser->draft.instructions.count};
     label->targets.items = keep_operands(parser, 0, &label->targets.count);
+    if (kind == LABEL_BRANCH_TARGETS) vector_push(&parser->draft.branch_lists, label);
     return ptx_scope_bind(&parser->scopes, &parser->source, (PtxBinding){name, .label = label});
 }
 
 bool ptx_add_branch_target(PtxParser *parser, PtxToken name) {
-    PtxOperand target = ptx_named_operand(parser, name);
-    ptx_push_operand(parser, target);
-    return target.kind == OPERAND_SPECIAL ||
-           fail_at(&parser->source, name.position, "'%.*s' is not a label", TOKEN_TEXT(name));
+    ptx_push_operand(parser, ptx_named_operand(parser, name));
+    return true;
+}
+
+bool ptx_check_branch_targets(PtxParser *parser) {
+    FOR_EACH (list, &parser->draft.branch_lists)
+        FOR_EACH (target, &(*list)->targets)
+            if (target->kind != OPERAND_LABEL || target->label->kind != LABEL_CODE)
+                return fail_at(&parser->source, target->position,
+                               "a branch target must be the label of an instruction");
+    return true;
 }
 
 bool ptx_add_call_target(PtxParser *parser, PtxToken name) {
