@@ -4,7 +4,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 
-#include <cJSON.h>
+#include <cjson/cJSON.h>
 #include <stddef.h>
 
 #define JSON_MOST_BYTES (64 * MIB)

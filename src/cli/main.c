@@ -39,7 +39,7 @@ static int dispatch(int argc, char **argv) {
         return EXIT_SUCCESS;
     }
     if (strcmp(name, "--version") == 0) {
-        puts(PACKAGE_STRING);
+        puts("warpsim " PACKAGE_VERSION);
         return EXIT_SUCCESS;
     }
     Suggestion suggestion = {name};

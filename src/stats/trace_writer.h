@@ -12,8 +12,8 @@ typedef struct KernelRecord {
     uint64_t launch; // from 1, in the order of launching
     const char *name, *mangled_name;
     uint32_t grid[3], block[3];
-    uint32_t registers;           // for each thread, as occupancy counts them
     const char *registers_source; // "cubin", "allocator" or "workload"
+    uint32_t registers;           // for each thread, as occupancy counts them
     uint32_t ptx_target;          // 75 for sm_75
     uint32_t shared_bytes;        // static and dynamic, for each block
     uint32_t blocks_per_sm;       // the most that fit

@@ -19,9 +19,17 @@ static const char *verdict(const char *settings) {
     return valid ? "valid" : error.message;
 }
 
+// `settings` ends with a key and its "=".
+static const char *verdict_with(const char *settings, unsigned value) {
+    char *whole = xasprintf("%s%u", settings, value);
+    const char *result = verdict(whole);
+    free(whole);
+    return result;
+}
+
 #define CHECK_EDGE(settings, good, bad, message)                                                   \
-    (CHECK_STRING(verdict(settings #good), "valid"),                                               \
-     CHECK_CONTAINS(verdict(settings #bad), message))
+    (CHECK_STRING(verdict_with(settings, good), "valid"),                                          \
+     CHECK_CONTAINS(verdict_with(settings, bad), message))
 
 TEST(every_cache_holds_a_set) {
     // 7 * 12 * 128 B is 10.5 KiB.
