@@ -1,9 +1,16 @@
 bin_PROGRAMS += warpsim
 warpsim_LDADD = libwarpsim.la
+warpsim_CPPFLAGS = $(AM_CPPFLAGS) \
+	-DLIBRARIES_FROM_COMMAND="\"$$(realpath -ms --relative-to='$(bindir)' '$(pkglibdir)')\""
 warpsim_SOURCES = \
+	src/cli/child.c src/cli/child.h \
 	src/cli/commands.c src/cli/commands.h \
 	src/cli/config_command.c \
 	src/cli/main.c \
+	src/cli/preload.c src/cli/preload.h \
+	src/cli/run_command.c \
+	src/cli/run_program.c src/cli/run_program.h \
+	src/cli/run_trace.c src/cli/run_trace.h \
 	src/cli/stats_command.c
 
 script_tests += tests/cli/commands.sh tests/cli/reference.sh

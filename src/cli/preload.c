@@ -1,0 +1,87 @@
+#include "cli/preload.h"
+
+#include "base/alloc.h"
+#include "base/file.h"
+#include "runtime/binary/elf_file.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+// The build defines this from the install folders.
+#ifndef LIBRARIES_FROM_COMMAND
+#define LIBRARIES_FROM_COMMAND "../lib/warpsim"
+#endif
+
+#define QUOTE(text) #text
+#define QUOTE_VALUE(macro) QUOTE(macro)
+#define RUNTIME_LIBRARY "libcudart.so." QUOTE_VALUE(WARPSIM_CUDA_MAJOR)
+#define DRIVER_LIBRARY "libcuda.so.1"
+
+// Both are relative to the command, so that a build tree or an installed prefix can be moved.
+static char *find_library(const char *name, Error *error) {
+    char *command = realpath("/proc/self/exe", NULL);
+    if (!command) {
+        error_set(error, "cannot find warpsim's own file: %s", strerror(errno));
+        return NULL;
+    }
+    char *built = file_path_beside(command, "src/cuda-api/.libs");
+    char *installed = file_path_beside(command, LIBRARIES_FROM_COMMAND);
+    char *path = xasprintf("%s/%s", access(built, F_OK) == 0 ? built : installed, name);
+    free(installed);
+    free(built);
+    free(command);
+    if (access(path, R_OK) == 0) return path;
+    error_set(error, "cannot read %s: %s; run make, or make install, again", path, strerror(errno));
+    free(path);
+    return NULL;
+}
+
+static bool link_library(const char *folder, const char *library, const char *name, Error *error) {
+    char *target = find_library(library, error);
+    if (!target) return false;
+    char *link = xasprintf("%s/%s", folder, name);
+    bool linked =
+        symlink(target, link) == 0 || fail(error, "cannot create %s: %s", link, strerror(errno));
+    free(link);
+    free(target);
+    return linked;
+}
+
+static void add_to_variable(const char *variable, const char *entry, bool in_front) {
+    const char *old = getenv(variable) ?: "";
+    char *value =
+        xasprintf("%s%s%s", in_front ? entry : old, old[0] ? ":" : "", in_front ? old : entry);
+    if (setenv(variable, value, 1) != 0) out_of_host_memory();
+    free(value);
+}
+
+// AddressSanitizer will not start unless its library is the first one loaded.
+static void preload_sanitizer_of(const char *path) {
+    ElfFile elf;
+    Error not_elf;
+    if (!elf_open(&elf, path, &not_elf)) return;
+    const char *sanitizer = elf_needed_library(&elf, "libasan.so");
+    if (sanitizer) add_to_variable("LD_PRELOAD", sanitizer, true);
+    elf_close(&elf);
+}
+
+bool preload_arrange(const char *folder, const char *program, Error *error) {
+    // The unversioned names are for programs that ask dlopen for them.
+    if (!link_library(folder, RUNTIME_LIBRARY, RUNTIME_LIBRARY, error) ||
+        !link_library(folder, RUNTIME_LIBRARY, "libcudart.so", error) ||
+        !link_library(folder, DRIVER_LIBRARY, DRIVER_LIBRARY, error) ||
+        !link_library(folder, DRIVER_LIBRARY, "libcuda.so", error))
+        return false;
+    add_to_variable("LD_LIBRARY_PATH", folder, true);
+
+    char *runtime = xasprintf("%s/" RUNTIME_LIBRARY, folder);
+    char *driver = xasprintf("%s/" DRIVER_LIBRARY, folder);
+    add_to_variable("LD_PRELOAD", runtime, false);
+    add_to_variable("LD_PRELOAD", driver, false);
+    preload_sanitizer_of(runtime);
+    preload_sanitizer_of(program);
+    free(driver);
+    free(runtime);
+    return true;
+}

@@ -1,0 +1,118 @@
+// `warpsim run`: reads the command line, and runs a CUDA program on the simulated GPU.
+#include "base/vector.h"
+#include "cli/child.h"
+#include "cli/commands.h"
+#include "cli/run_program.h"
+#include "cli/run_trace.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define MOST_THREADS 1024
+
+static const char help[] =
+    "usage: warpsim run [OPTION]... [--] PROGRAM [ARG]...\n\n"
+    "Runs a CUDA program on a simulated GPU, prints a summary and leaves a trace. Exits with the\n"
+    "program's status, or with 125 if warpsim could not do the job.\n\n"
+    "  --gpu NAME|FILE        the GPU (default: " CONFIG_DEFAULT_GPU
+    "); see warpsim config --list\n"
+    "  --set KEY=VALUE        change one of its options; may repeat\n"
+    "  --functional           compute results without timing\n"
+    "  --threads N            host threads to simulate with (default: 1); changes no counter\n"
+    "  -o TRACE               where the trace goes (default: PROGRAM.jsonl.gz, or a free name)\n"
+    "  --launches NAME[:N-M]  time only these launches; may repeat. NAME is a shell pattern,\n"
+    "                         and :N, :N-M or :N- counts its launches from 1\n"
+    "  --stop-after LIMIT     end early, at launches=N, cycles=N or instructions=N\n\n"
+    "example: warpsim run --gpu v100 ./sgemm 512\n";
+
+typedef struct Request {
+    RunOptions options;
+    const char *gpu, *output, *limit;
+    VECTOR(const char *) settings;
+    VECTOR(LaunchFilter) filters;
+    bool help;
+} Request;
+
+static bool parse_threads(const char *text, unsigned *threads, Error *error) {
+    unsigned long count = text[strspn(text, "0123456789")] ? 0 : strtoul(text, NULL, 10);
+    if (count < 1 || count > MOST_THREADS)
+        return fail(error, "--threads must be a whole number from 1 to %d, not '%s'", MOST_THREADS,
+                    text);
+    *threads = (unsigned)count;
+    return true;
+}
+
+static bool apply_option(Request *request, int option, Error *error) {
+    LaunchFilter filter;
+    switch (option) {
+    case 'g': request->gpu = optarg; return true;
+    case 's': vector_push(&request->settings, optarg); return true;
+    case 'f': request->options.functional = true; return true;
+    case 't': return parse_threads(optarg, &request->options.threads, error);
+    case 'o': request->output = optarg; return optarg[0] || fail(error, "-o needs a file name");
+    case 'a': request->limit = optarg; return true;
+    case 'h': request->help = true; return true;
+    case 'l':
+        if (!launch_filter_parse(&filter, optarg, error)) return false;
+        vector_push(&request->filters, filter);
+        return true;
+    default: return false;
+    }
+}
+
+static bool parse_arguments(int argc, char **argv, Request *request, Error *error) {
+    static const struct option known[] = {
+        {"gpu", required_argument, NULL, 'g'},      {"set", required_argument, NULL, 's'},
+        {"functional", no_argument, NULL, 'f'},     {"threads", required_argument, NULL, 't'},
+        {"launches", required_argument, NULL, 'l'}, {"stop-after", required_argument, NULL, 'a'},
+        {"help", no_argument, NULL, 'h'},           {0}};
+    for (int option; (option = command_next_option(argc, argv, "+:ho:", known, error)) != -1;) {
+        if (!apply_option(request, option, error)) return false;
+        if (request->help) return true;
+    }
+    RunOptions *options = &request->options;
+    options->command = (const char *const *)argv + optind;
+    options->filters = request->filters.items;
+    options->filter_count = request->filters.count;
+    if (options->functional && options->filter_count)
+        return fail(error, "--launches chooses what is timed, and --functional times nothing");
+    if (request->limit && !run_options_parse_stop(options, request->limit, error)) return false;
+    return optind < argc || fail(error, "name a program to run");
+}
+
+static bool run(Request *request, int *wait_status, Error *error) {
+    RunOptions *options = &request->options;
+    if (!config_load(&options->config, request->gpu, request->settings.items,
+                     request->settings.count, error))
+        return false;
+    char *program = program_find(options->command[0], error);
+    if (!program) return false;
+    const char *const inputs[] = {program, request->gpu, NULL};
+    TracePlan trace;
+    bool ran = trace_plan_make(&trace, request->output, options->command, inputs, error) &&
+               program_run(program, options, &trace, wait_status, error);
+    free(trace.path);
+    free(program);
+    return ran;
+}
+
+int command_run(int argc, char **argv) {
+    Request request = {.options = {.threads = 1, .trace_descriptor = -1},
+                       .gpu = CONFIG_DEFAULT_GPU};
+    Error error;
+    int wait_status = W_EXITCODE(EXIT_WARPSIM_FAILED, 0);
+    if (!parse_arguments(argc, argv, &request, &error)) {
+        command_misused(argv[0], &error);
+    } else if (request.help) {
+        fputs(help, stdout);
+        wait_status = 0;
+    } else if (!run(&request, &wait_status, &error)) {
+        error_report(&error);
+        wait_status = W_EXITCODE(EXIT_WARPSIM_FAILED, 0);
+    }
+    FOR_EACH (filter, &request.filters)
+        free((void *)filter->name);
+    vector_free(&request.filters);
+    vector_free(&request.settings);
+    return child_pass_on_status(wait_status);
+}

@@ -1,0 +1,20 @@
+script_tests += tests/cuda-api/runtime.sh tests/cuda-api/linking.sh tests/cli/run.sh
+EXTRA_DIST += tests/cuda-api/api_cases.cu tests/cuda-api/launches.cu tests/cuda-api/library.cu
+
+cuda_test_programs += tests/cuda-api/api_cases tests/cuda-api/api_cases_shared \
+	tests/cuda-api/launches tests/cuda-api/launches_rdc tests/cuda-api/launches_no_ptx \
+	tests/cuda-api/liblibrary.so
+
+tests/cuda-api/api_cases_shared: NVCCFLAGS = -O2 --default-stream per-thread \
+	-cudart none -l:libcudart.so.$(CUDA_MAJOR)
+tests/cuda-api/api_cases_shared: tests/cuda-api/api_cases.cu
+	$(BUILD_CUDA_PROGRAM)
+
+tests/cuda-api/launches_rdc: NVCCFLAGS = -rdc=true -arch=sm_80
+tests/cuda-api/launches_no_ptx: NVCCFLAGS = -gencode arch=compute_80,code=sm_80
+tests/cuda-api/launches_rdc tests/cuda-api/launches_no_ptx: tests/cuda-api/launches.cu
+	$(BUILD_CUDA_PROGRAM)
+
+tests/cuda-api/liblibrary.so: NVCCFLAGS = -shared -Xcompiler -fPIC
+tests/cuda-api/liblibrary.so: tests/cuda-api/library.cu
+	$(BUILD_CUDA_PROGRAM)
