@@ -12,7 +12,7 @@ ALWAYS_INLINE LaneMask carry_flag(const Warp *warp, const Instruction *instructi
 #define ADDER(name, x, y, carry_in)                                                                \
     DEFINE_SCALAR_HANDLER(name) {                                                                  \
         const unsigned width = type_bits(instruction->type);                                       \
-        LaneMask carries = carry_in, carries_out = 0;                                              \
+        LaneMask carries = (carry_in), carries_out = 0;                                            \
         FOR_EACH_BIT (lane, lanes) {                                                               \
             Integer sum = extend(x, width, false) + extend(y, width, false);                       \
             sum += lane_is_set(carries, lane);                                                     \

@@ -53,8 +53,9 @@ ALWAYS_INLINE void write_tests(Warp *warp, const Instruction *instruction, LaneM
         UNUSED const u32 kept = subnormal_mask(instruction);                                       \
         LaneMask holds = 0;                                                                        \
         FOR_EACH_LANE (lane) {                                                                     \
-            READ_LANE(Type, a, 2)                                                                  \
-            READ_LANE(Type, b, 3) holds |= ones_if(accepted & (outcome)) & lane_bit[lane];         \
+            READ_LANE(Type, a, 2);                                                                 \
+            READ_LANE(Type, b, 3);                                                                 \
+            holds |= ones_if(accepted & (outcome)) & lane_bit[lane];                               \
         }                                                                                          \
         write_tests(warp, instruction, lanes, holds, ~holds);                                      \
     }

@@ -27,7 +27,7 @@ DEFINE_SCALAR_HANDLER(cvt_to_integer) {
     unsigned width = type_bits(instruction->type);
     bool has_sign = is_signed(instruction->type);
     bool nan_is_zero = instruction->source_type != TYPE_f64 && width < 64;
-    Integer from_nan = nan_is_zero ? 0 : extend(single_bit(width - 1), width, has_sign);
+    Integer from_nan = nan_is_zero ? 0 : extend(low_bits(width) / 2 + 1, width, has_sign);
     FOR_EACH_BIT (lane, lanes) {
         f64 a = source_value(instruction, read_lane(warp, instruction, 1, lane));
         f64 whole = round_to_integer(a, rounding_of(instruction));
@@ -75,13 +75,15 @@ DEFINE_SCALAR_HANDLER(cvt_float) {
     }
 }
 
-// Defines a vector handler for a 32-bit result. It leaves a wider register to `general`.
-#define CONVERSION(name, general, statement)                                                       \
+// Defines a vector handler from a MAP with a 32-bit result. It leaves a wider register to
+// `general`.
+#define CONVERSION(name, general, ...)                                                             \
     DEFINE_HANDLER(name) {                                                                         \
-        if (UNLIKELY(instruction->operands[0].rows == 2))                                          \
+        if (UNLIKELY(instruction->operands[0].rows == 2)) {                                        \
             general(warp, instruction, lanes);                                                     \
-        else                                                                                       \
-            statement;                                                                             \
+            return;                                                                                \
+        }                                                                                          \
+        __VA_ARGS__;                                                                               \
     }
 
 ALWAYS_INLINE s32 truncate_to_s32(f32 a) {
@@ -90,7 +92,7 @@ ALWAYS_INLINE s32 truncate_to_s32(f32 a) {
 }
 
 ALWAYS_INLINE u32 truncate_to_u32(f32 a) {
-    return (u32)((a > 0) & (a < 0x1p32f) ? a : 0) | ones_if(a >= 0x1p32f);
+    return (u32)(a > 0 && a < 0x1p32f ? a : 0) | ones_if(a >= 0x1p32f);
 }
 
 // Moved into place, an f16's bits are an f32 that is 2^112 times too small.

@@ -55,7 +55,7 @@ ALWAYS_INLINE u64 pack_field(Integer value, unsigned width, bool has_sign) {
 #define PACK(name, width, has_sign)                                                                \
     DEFINE_SCALAR_HANDLER(name) {                                                                  \
         FOR_EACH_BIT (lane, lanes) {                                                               \
-            u64 packed = read_lane(warp, instruction, 3, lane);                                    \
+            Integer packed = read_lane(warp, instruction, 3, lane);                                \
             for (unsigned i = 1; i <= 2; i++)                                                      \
                 packed = packed << (width) |                                                       \
                          pack_field(read_lane(warp, instruction, i, lane), width, has_sign);       \

@@ -5,8 +5,18 @@
 // kernel mostly has already.
 #pragma once
 
-#define ARITHMETIC_FAMILIES(FAMILY)                                                                \
-    FAMILY(integer)                                                                                \
-    FAMILY(multiply)                                                                               \
-    FAMILY(divide) FAMILY(carry) FAMILY(bit_field) FAMILY(logic) FAMILY(compare) FAMILY(floating)  \
-        FAMILY(approximate) FAMILY(half) FAMILY(convert_integer) FAMILY(convert_float)
+// clang-format off
+#define ARITHMETIC_FAMILIES(FAMILY) \
+    FAMILY(integer) \
+    FAMILY(multiply) \
+    FAMILY(divide) \
+    FAMILY(carry) \
+    FAMILY(bit_field) \
+    FAMILY(logic) \
+    FAMILY(compare) \
+    FAMILY(floating) \
+    FAMILY(approximate) \
+    FAMILY(half) \
+    FAMILY(convert_integer) \
+    FAMILY(convert_float)
+// clang-format on

@@ -7,12 +7,12 @@
 // The fences keep a handler's loads and stores, and so the arithmetic between them, on their side
 // of the change. fesetround would also set the x87 unit, which costs more than the instruction.
 ALWAYS_INLINE void set_host_rounding(Rounding rounding) {
-    static const unsigned modes[] = {[ROUND_NEAREST_EVEN] = _MM_ROUND_NEAREST,
-                                     [ROUND_TO_ZERO] = _MM_ROUND_TOWARD_ZERO,
-                                     [ROUND_DOWN] = _MM_ROUND_DOWN,
-                                     [ROUND_UP] = _MM_ROUND_UP};
+    unsigned mode = rounding == ROUND_TO_ZERO ? _MM_ROUND_TOWARD_ZERO
+                    : rounding == ROUND_DOWN  ? _MM_ROUND_DOWN
+                    : rounding == ROUND_UP    ? _MM_ROUND_UP
+                                              : _MM_ROUND_NEAREST;
     atomic_signal_fence(memory_order_seq_cst);
-    _mm_setcsr(_MM_MASK_MASK | modes[rounding]);
+    _mm_setcsr(_MM_MASK_MASK | mode);
     atomic_signal_fence(memory_order_seq_cst);
 }
 
@@ -56,14 +56,14 @@ ALWAYS_INLINE f64 fused_f64(const Instruction *instruction, f64 a, f64 b, f64 c)
 // Most instructions have no modifier, and these do not pay for any.
 LANEWISE_2(add_plain_f32, f32, f32, f32, a + b)
 LANEWISE_2(sub_plain_f32, f32, f32, f32, a - b)
-LANEWISE_2(mul_plain_f32, f32, f32, f32, a *b)
+LANEWISE_2(mul_plain_f32, f32, f32, f32, (a) * (b))
 LANEWISE_3(fma_plain_f32, f32, f32, f32, f32, fused_f32(instruction, a, b, c))
 LANEWISE_2(min_plain_f32, f32, f32, f32, minimum_f32(a, b))
 LANEWISE_2(max_plain_f32, f32, f32, f32, maximum_f32(a, b))
 
 ROUNDED_F32(add_f32, 2, a + b)
 ROUNDED_F32(sub_f32, 2, a - b)
-ROUNDED_F32(mul_f32, 2, a *b)
+ROUNDED_F32(mul_f32, 2, (a) * (b))
 ROUNDED_F32(fma_f32, 3, fused_f32(instruction, a, b, c))
 ROUNDED_F32(div_f32, 2, a / b)
 ROUNDED_F32(rcp_f32, 1, 1 / a)
@@ -76,7 +76,7 @@ LANEWISE_2(copysign_f32, u32, u32, u32, (a & F32_SIGN) | (b & ~F32_SIGN))
 
 ROUNDED_F64(add_f64, 2, a + b)
 ROUNDED_F64(sub_f64, 2, a - b)
-ROUNDED_F64(mul_f64, 2, a *b)
+ROUNDED_F64(mul_f64, 2, (a) * (b))
 ROUNDED_F64(fma_f64, 3, fused_f64(instruction, a, b, c))
 ROUNDED_F64(div_f64, 2, a / b)
 ROUNDED_F64(rcp_f64, 1, 1 / a)

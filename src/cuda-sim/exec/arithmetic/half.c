@@ -47,7 +47,7 @@ static f64 extreme(const Instruction *instruction, f64 a, f64 b, f64 (*choose)(f
 
 ELEMENTWISE(add_half, sum_for_narrowing(a, b))
 ELEMENTWISE(sub_half, sum_for_narrowing(a, -b))
-ELEMENTWISE(mul_half, a *b)
+ELEMENTWISE(mul_half, (a) * (b))
 ELEMENTWISE(fma_half, fused(instruction, a, b, c))
 ELEMENTWISE(neg_half, -a)
 ELEMENTWISE(abs_half, fabs(a))

@@ -14,19 +14,19 @@ ALWAYS_INLINE Words multiply_words(Words a, Words b) {
     return (Words){product.low, product.high + a.low * b.high + a.high * b.low};
 }
 
-LANEWISE_2(mul_lo_32, u32, u32, u32, a *b)
+LANEWISE_2(mul_lo_32, u32, u32, u32, (a) * (b))
 LANEWISE_2(mul_lo_64, Words, Words, Words, multiply_words(a, b))
 LANEWISE_2(mul_hi_u32, u32, u32, u32, wide_u32(a, b).high)
 LANEWISE_2(mul_hi_s32, u32, s32, s32, wide_s32(a, b).high)
-LANEWISE_2(mul_wide_u16, u32, u16, u16, (u32)a *b)
-LANEWISE_2(mul_wide_s16, s32, s16, s16, a *b)
+LANEWISE_2(mul_wide_u16, u32, u16, u16, (u32)a *(u32)b)
+LANEWISE_2(mul_wide_s16, s32, s16, s16, (a) * (b))
 LANEWISE_2(mul_wide_u32, Words, u32, u32, wide_u32(a, b))
 LANEWISE_2(mul_wide_s32, Words, s32, s32, wide_s32(a, b))
 
-LANEWISE_3(mad_lo_32, u32, u32, u32, u32, a *b + c)
+LANEWISE_3(mad_lo_32, u32, u32, u32, u32, (a) * (b) + c)
 LANEWISE_3(mad_lo_64, Words, Words, Words, Words, add_words(multiply_words(a, b), c))
-LANEWISE_3(mad_wide_u16, u32, u16, u16, u32, (u32)a *b + c)
-LANEWISE_3(mad_wide_s16, u32, s16, s16, u32, (u32)(a *b) + c)
+LANEWISE_3(mad_wide_u16, u32, u16, u16, u32, (u32)a *(u32)b + c)
+LANEWISE_3(mad_wide_s16, u32, s16, s16, u32, (u32)((a) * (b)) + c)
 LANEWISE_3(mad_wide_u32, Words, u32, u32, Words, add_words(wide_u32(a, b), c))
 LANEWISE_3(mad_wide_s32, Words, s32, s32, Words, add_words(wide_s32(a, b), c))
 

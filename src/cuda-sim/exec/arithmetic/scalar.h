@@ -23,12 +23,12 @@ ALWAYS_INLINE bool is_signed(PtxType type) {
 
 // The value of the lowest `width` bits, for a width from 1 to 64.
 ALWAYS_INLINE Integer extend(u64 bits, unsigned width, bool has_sign) {
-    u64 sign = has_sign ? single_bit(width - 1) : 0;
-    return (Integer)((bits & low_bits(width)) ^ sign) - sign;
+    u64 mask = low_bits(width), sign = has_sign ? mask ^ mask >> 1 : 0;
+    return (Integer)((bits & mask) ^ sign) - sign;
 }
 
 ALWAYS_INLINE Integer saturate(Integer value, unsigned width, bool has_sign) {
-    Integer most = low_bits(width - has_sign), least = has_sign ? -most - 1 : 0;
+    Integer most = low_bits(width) >> has_sign, least = has_sign ? -most - 1 : 0;
     return value < least ? least : value > most ? most : value;
 }
 
@@ -57,7 +57,7 @@ ALWAYS_INLINE void write_lane(Warp *warp, const Instruction *instruction, size_t
     UNUSED const Integer name = read_integer(warp, instruction, position, lane, type)
 
 // Defines a handler from an expression of the sources a to d, as Integers of the instruction's
-// `type`. The result wraps.
+// `type`. That cuts a u32 source of a 16-bit instruction. The result wraps.
 #define ANY_INTEGER(name, expression)                                                              \
     DEFINE_SCALAR_HANDLER(name) {                                                                  \
         const PtxType type = instruction->type;                                                    \
