@@ -55,6 +55,6 @@ void host_exit_failing(const Error *error) {
     int folder = open(host_run_folder(), O_PATH | O_DIRECTORY);
     // A library that was loaded without `warpsim run` leaves no mark in its own folder.
     if (folder >= 0 && faccessat(folder, RUN_FOLDER_OPTIONS, F_OK, 0) == 0)
-        openat(folder, RUN_FOLDER_FAILURE_MARK, O_WRONLY | O_CREAT, 0600);
+        close(openat(folder, RUN_FOLDER_FAILURE_MARK, O_WRONLY | O_CREAT, 0600));
     exit_at_once(EXIT_WARPSIM_FAILED);
 }

@@ -13,7 +13,7 @@ runtime_functions() {
 
 # words_in HEADER PATTERN [COMPILER FLAG]
 words_in() {
-    $CC -E -P -I "$include" ${3-} "$include/$1" | tr -c 'A-Za-z0-9_' '\n' | sort -u | grep -x "$2"
+    $CC -E -P -I "$include" ${3:+"$3"} "$include/$1" | tr -c 'A-Za-z0-9_' '\n' | sort -u | grep -x "$2"
 }
 
 case $list in
