@@ -6,6 +6,7 @@ libwarpsim_la_SOURCES += \
 	src/base/file.c src/base/file.h \
 	src/base/json.c src/base/json.h \
 	src/base/map.c src/base/map.h \
+	src/base/reservation.c src/base/reservation.h \
 	src/base/suggest.c src/base/suggest.h \
 	src/base/text.c src/base/text.h \
 	src/base/vector.c src/base/vector.h

@@ -4,6 +4,7 @@
 #include "base/alloc.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #define VECTOR(Type)                                                                               \
     struct {                                                                                       \
@@ -35,3 +36,14 @@ NEVER_NULL void *vector_grow(void *items, size_t *capacity, size_t needed, size_
 #define FOR_EACH(item, vector)                                                                     \
     for (__typeof__(*(vector)->items) *(item) = (vector)->items;                                   \
          (item) && (item) < (vector)->items + (vector)->count; (item)++)
+
+// Both keep the order of the other items.
+#define vector_insert(vector, index, ...)                                                          \
+    (vector_reserve(vector, (vector)->count + 1),                                                  \
+     memmove((vector)->items + (index) + 1, (vector)->items + (index),                             \
+             ((vector)->count - (index)) * sizeof *(vector)->items),                               \
+     (vector)->items[index] = (__VA_ARGS__), (void)(vector)->count++)
+
+#define vector_remove(vector, index)                                                               \
+    ((vector)->count--, (void)memmove((vector)->items + (index), (vector)->items + (index) + 1,    \
+                                      ((vector)->count - (index)) * sizeof *(vector)->items))

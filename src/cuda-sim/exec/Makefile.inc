@@ -1,6 +1,25 @@
 libwarpsim_la_SOURCES += \
+	src/cuda-sim/exec/access_log.c src/cuda-sim/exec/access_log.h \
+	src/cuda-sim/exec/atomic.c src/cuda-sim/exec/atomic.h \
+	src/cuda-sim/exec/barrier.c \
+	src/cuda-sim/exec/block.c src/cuda-sim/exec/block.h \
+	src/cuda-sim/exec/code_map.c src/cuda-sim/exec/code_map.h \
+	src/cuda-sim/exec/collective.c \
+	src/cuda-sim/exec/control.c src/cuda-sim/exec/control.h \
+	src/cuda-sim/exec/divergence.c src/cuda-sim/exec/divergence.h \
+	src/cuda-sim/exec/executor.h \
+	src/cuda-sim/exec/fault.c src/cuda-sim/exec/fault.h \
+	src/cuda-sim/exec/functional.c src/cuda-sim/exec/functional.h \
+	src/cuda-sim/exec/global_memory.c src/cuda-sim/exec/global_memory.h \
+	src/cuda-sim/exec/grid.c src/cuda-sim/exec/grid.h \
 	src/cuda-sim/exec/handler.h \
 	src/cuda-sim/exec/instruction.h \
+	src/cuda-sim/exec/load_store.c \
 	src/cuda-sim/exec/modifiers.def \
+	src/cuda-sim/exec/move.c src/cuda-sim/exec/move.h \
 	src/cuda-sim/exec/opcode.c src/cuda-sim/exec/opcode.h \
+	src/cuda-sim/exec/register_bytes.h \
+	src/cuda-sim/exec/span.h \
+	src/cuda-sim/exec/special.c src/cuda-sim/exec/special.h \
+	src/cuda-sim/exec/synchronize.h \
 	src/cuda-sim/exec/warp.h

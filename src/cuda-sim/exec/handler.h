@@ -69,3 +69,35 @@ ALWAYS_INLINE void write_predicate(Warp *warp, Operand operand, LaneMask value, 
     uint32_t *predicate = operand_row(warp, operand);
     *predicate = (*predicate & ~lanes) | (value & lanes);
 }
+
+ALWAYS_INLINE LaneMask lanes_equal_to(const uint32_t *row, uint32_t value) {
+    LaneMask equal = 0;
+    FOR_EACH_LANE (lane)
+        equal |= lane_bit[lane] & -(uint32_t)(row[lane] == value);
+    return equal;
+}
+
+ALWAYS_INLINE void write_uniform(Warp *warp, Operand operand, uint64_t value, LaneMask lanes) {
+    for (size_t row = 0; row < operand.rows; row++, value >>= 32) {
+        uint32_t values[WARP_SIZE];
+        FOR_EACH_LANE (lane)
+            values[lane] = (uint32_t)value;
+        write_row(operand_row(warp, operand) + row * WARP_SIZE, values, lanes);
+    }
+}
+
+// These two take an operand of one row or two.
+ALWAYS_INLINE void write_wide(Warp *warp, Operand operand, const uint64_t *values, LaneMask lanes) {
+    for (size_t row = 0; row < operand.rows; row++) {
+        uint32_t words[WARP_SIZE];
+        FOR_EACH_LANE (lane)
+            words[lane] = (uint32_t)(values[lane] >> row * 32);
+        write_row(operand_row(warp, operand) + row * WARP_SIZE, words, lanes);
+    }
+}
+
+ALWAYS_INLINE void read_wide(const Warp *warp, Operand operand, uint64_t *values) {
+    const uint32_t *rows = operand_row(warp, operand);
+    FOR_EACH_LANE (lane)
+        values[lane] = operand.rows == 2 ? lane_64(rows, lane) : rows[lane];
+}

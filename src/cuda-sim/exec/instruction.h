@@ -58,6 +58,7 @@ typedef enum InstructionKind {
     // These still touch nothing outside the warp.
     KIND_COLLECTIVE,
     KIND_BRANCH,
+    KIND_ENTRY,
     KIND_RETURN,
     // From here on, the moment at which an instruction runs can be observed.
     KIND_FIRST_OBSERVABLE,
@@ -82,7 +83,7 @@ typedef struct Modifiers {
     uint64_t bits[(MODIFIER_COUNT + 63) / 64];
 } Modifiers;
 
-#define NO_CONSTANT UINT32_MAX
+#define NO_CONSTANT UINT16_MAX
 
 struct Instruction {
     // What execution needs.
@@ -94,16 +95,25 @@ struct Instruction {
         int64_t offset; // added to a memory address
         struct {
             Pc target, reconvergence;
-        };
+        } branch;
+        struct {
+            Pc target;           // NO_PC if it is indirect
+            uint32_t frame_rows; // the caller's register storage, after which the callee's starts
+        } call;
+        struct {
+            uint32_t frame_rows, stack_bytes;
+        } entry; // the first instruction of a function
     };
     uint16_t operand_count, result_count; // results come first
     uint8_t type, source_type;            // PtxType: the first and second that the opcode names
+    uint8_t space;                        // PtxSpace of a memory access
+    uint8_t access_bytes;                 // that each lane moves
     uint8_t kind;                         // InstructionKind
 
     // What timing needs.
     uint8_t pipe;
     uint16_t written_count, scoreboard_count;
-    uint32_t constant_offset;   // of the constant operand that it reads, or NO_CONSTANT
+    uint16_t constant_offset;   // of the constant operand that it reads, or NO_CONSTANT
     const uint16_t *scoreboard; // the registers and predicates it writes, then those it only reads
 
     const struct InstructionOrigin *origin;
@@ -119,4 +129,11 @@ ALWAYS_INLINE void modifiers_add(Modifiers *modifiers, Modifier modifier) {
 
 ALWAYS_INLINE bool has_modifier(const Instruction *instruction, Modifier modifier) {
     return modifiers_have(&instruction->modifiers, modifier);
+}
+
+// Whether a load must see what other SMs have written, which no L1 can promise.
+ALWAYS_INLINE bool reads_afresh(const Instruction *load) {
+    return has_modifier(load, MOD_volatile) || has_modifier(load, MOD_relaxed) ||
+           has_modifier(load, MOD_acquire) || has_modifier(load, MOD_cg) ||
+           has_modifier(load, MOD_cv);
 }

@@ -1,8 +1,64 @@
 // The state of a running warp.
 #pragma once
 
+#include "base/vector.h"
 #include "cuda-sim/exec/instruction.h"
+
+typedef enum WarpState { WARP_RUNNING, WARP_AT_BARRIER, WARP_EXITED, WARP_FAULTED } WarpState;
+
+typedef enum PathState { PATH_READY, PATH_AT_COLLECTIVE, PATH_AT_BARRIER } PathState;
+
+// Lanes that run together, while others do. They share one call stack.
+typedef struct Path {
+    Pc pc; // a path that waits is just past the instruction that it waits at
+    LaneMask lanes;
+    uint32_t frame;
+    PathState state;
+    LaneMask members; // that a collective waits for
+} Path;
+
+// A place where lanes that split wait for one another.
+typedef struct Join {
+    Pc pc;
+    uint32_t frame;
+    LaneMask expected, arrived;
+} Join;
 
 struct Warp {
     uint32_t *banks[BANK_COUNT]; // where the running function's operands are
+
+    // The running path.
+    Pc pc;
+    LaneMask active;
+    Pc join_pc;     // of its innermost join, or NO_PC
+    uint32_t frame; // the running function's first register row and first predicate
+
+    uint8_t state;      // WarpState
+    uint8_t index;      // in its block
+    bool has_polled;    // it has read something that another thread may be about to change
+    bool awaits_values; // the access log has yet to write some of its registers
+    LaneMask live;
+    uint32_t slot; // %warpid: its place in the SM
+    struct Block *block;
+    struct Executor *executor;
+
+    VECTOR(Path) paths; // those that are not running
+    VECTOR(Join) joins; // the innermost last
+    uint32_t impatience;
+    LaneMask last_waiting;
+    const struct Exchange *exchange; // set while a collective completes across several paths
+
+    uint32_t *registers, *predicates; // a call stacks the callee's frame after the caller's
+    uint32_t capacity_rows;
+    uint32_t stack_capacity;
+    uint8_t *stacks; // local memory, one lane's after another's
 };
+
+// Makes room for frames up to `rows`, keeping what is there.
+void warp_reserve_rows(Warp *warp, uint32_t rows);
+
+ALWAYS_INLINE void warp_select_frame(Warp *warp, uint32_t frame) {
+    warp->frame = frame;
+    warp->banks[BANK_REGISTER] = warp->registers + (size_t)frame * WARP_SIZE;
+    warp->banks[BANK_PREDICATE] = warp->predicates + frame;
+}

@@ -1,0 +1,125 @@
+// Block barriers. A warp arrives once all its live lanes have, by whatever paths.
+#include "cuda-sim/exec/fault.h"
+#include "cuda-sim/exec/handler.h"
+#include "cuda-sim/exec/synchronize.h"
+
+// After any result: the barrier's number, its thread count and a reduction's predicate.
+enum { SOURCE_NUMBER, SOURCE_THREADS, SOURCE_VOTE };
+
+static const Instruction *select_waiting_path(Warp *warp, const Path *path) {
+    warp_select_frame(warp, path->frame);
+    return warp_instruction_at(warp, path->pc - 1);
+}
+
+static void write_reduction(Warp *warp, const Path *path, const Barrier *barrier) {
+    const Instruction *instruction = select_waiting_path(warp, path);
+    if (!has_modifier(instruction, MOD_red)) return;
+    if (has_modifier(instruction, MOD_popc)) {
+        write_uniform(warp, instruction->operands[0], barrier->votes_for, path->lanes);
+        return;
+    }
+    bool holds = has_modifier(instruction, MOD_and) ? barrier->votes_for == barrier->votes
+                                                    : barrier->votes_for > 0;
+    write_predicate(warp, instruction->operands[0], holds ? ALL_LANES : 0, path->lanes);
+}
+
+static void resume(Warp *warp, const Barrier *barrier) {
+    FOR_EACH (path, &warp->paths) {
+        if (barrier->votes) write_reduction(warp, path, barrier);
+        path->state = PATH_READY;
+    }
+    warp->state = WARP_RUNNING;
+    warp_merge_paths(warp);
+    warp_choose_path(warp);
+}
+
+static void release_if_complete(Block *block, Barrier *barrier) {
+    unsigned expected = barrier->expected_warps ? barrier->expected_warps : count_bits(block->live);
+    if (!barrier->arrived_warps || barrier->arrived_warps < expected) return;
+    FOR_EACH_BIT (index, barrier->waiting)
+        resume(&block->warps[index], barrier);
+    block->waiting &= ~barrier->waiting;
+    block->released |= barrier->waiting;
+    *barrier = (Barrier){0};
+}
+
+static void check_for_deadlock(Warp *warp) {
+    const Block *block = warp->block;
+    if (block->live && block->waiting == block->live) warp_fault_deadlock(warp, block->live);
+}
+
+static void count_votes(Warp *warp, Barrier *barrier) {
+    FOR_EACH (path, &warp->paths) {
+        const Instruction *instruction = select_waiting_path(warp, path);
+        if (!has_modifier(instruction, MOD_red)) continue;
+        Operand vote = instruction->operands[instruction->result_count + SOURCE_VOTE];
+        barrier->votes += count_bits(path->lanes);
+        barrier->votes_for += count_bits(read_predicate(warp, vote) & path->lanes);
+    }
+}
+
+static void arrive_if_whole(Warp *warp) {
+    LaneMask arrived = 0;
+    FOR_EACH (path, &warp->paths)
+        if (path->state == PATH_AT_BARRIER) arrived |= path->lanes;
+    if (arrived != warp->live) return;
+
+    const Path *path = &vector_last(&warp->paths);
+    const Instruction *instruction = select_waiting_path(warp, path);
+    const Operand *sources = instruction->operands + instruction->result_count;
+    unsigned lane = lowest_bit(path->lanes);
+    uint32_t number = operand_row(warp, sources[SOURCE_NUMBER])[lane];
+    uint32_t threads = operand_row(warp, sources[SOURCE_THREADS])[lane];
+    Block *block = warp->block;
+    if (number >= BARRIER_COUNT || threads % WARP_SIZE || threads / WARP_SIZE > UINT16_MAX) {
+        warp_fault(warp, instruction, lane, FAULT_ILLEGAL_INSTRUCTION,
+                   "barrier %u for %u threads; barriers are numbered below %d and count whole warps",
+                   number, threads, BARRIER_COUNT);
+        return;
+    }
+    Barrier *barrier = &block->barriers[number];
+    barrier->arrived_warps++;
+    barrier->expected_warps = threads / WARP_SIZE;
+    count_votes(warp, barrier);
+    if (has_modifier(instruction, MOD_arrive)) {
+        resume(warp, barrier);
+    } else {
+        warp->state = WARP_AT_BARRIER;
+        barrier->waiting |= 1u << warp->index;
+        block->waiting |= 1u << warp->index;
+    }
+    release_if_complete(block, barrier);
+    check_for_deadlock(warp);
+}
+
+void barriers_notice_exit(Warp *warp) {
+    if (warp->live) {
+        arrive_if_whole(warp);
+        return;
+    }
+    Block *block = warp->block;
+    warp->state = WARP_EXITED;
+    block->live &= ~(1u << warp->index);
+    if (!block->waiting) return;
+    for (unsigned number = 0; number < BARRIER_COUNT; number++)
+        release_if_complete(block, &block->barriers[number]);
+    check_for_deadlock(warp);
+}
+
+DEFINE_HANDLER(barrier) {
+    if (lanes != warp->active) warp_expect_join(warp, warp->pc);
+    warp_set_aside(warp, (Path){warp->pc, lanes, warp->frame, PATH_AT_BARRIER});
+    arrive_if_whole(warp);
+}
+
+const Opcode barrier_opcodes[] = {
+    {"bar [cta] sync", "u u?", "c", HANDLER(barrier), KIND_BARRIER},
+    {"bar [cta] arrive", "u u", "c", HANDLER(barrier), KIND_BARRIER},
+    {"bar [cta] red popc u32", "=u u u? p", "c", HANDLER(barrier), KIND_BARRIER},
+    {"bar [cta] red and|or pred", "=p u u? p", "c", HANDLER(barrier), KIND_BARRIER},
+    {"barrier [cta] sync [aligned]", "u u?", "c", HANDLER(barrier), KIND_BARRIER},
+    {"barrier [cta] arrive [aligned]", "u u", "c", HANDLER(barrier), KIND_BARRIER},
+    {"barrier [cta] red popc [aligned] u32", "=u u u? p", "c", HANDLER(barrier), KIND_BARRIER},
+    {"barrier [cta] red and|or [aligned] pred", "=p u u? p", "c", HANDLER(barrier), KIND_BARRIER},
+    {0},
+};

@@ -1,0 +1,89 @@
+#include "cuda-sim/exec/block.h"
+
+// BANK_NONE: an absent operand reads as zero, and is never written.
+static uint32_t zero_rows[2 * WARP_SIZE];
+
+void warp_reserve_rows(Warp *warp, uint32_t rows) {
+    if (rows <= warp->capacity_rows) return;
+    uint32_t *registers = xcalloc_aligned((size_t)rows * (WARP_SIZE + 1), sizeof(uint32_t));
+    uint32_t *predicates = registers + (size_t)rows * WARP_SIZE;
+    if (warp->registers) {
+        memcpy(registers, warp->registers, sizeof(uint32_t) * WARP_SIZE * warp->capacity_rows);
+        memcpy(predicates, warp->predicates, sizeof(uint32_t) * warp->capacity_rows);
+    }
+    free(warp->registers);
+    warp->registers = registers;
+    warp->predicates = predicates;
+    warp->capacity_rows = rows;
+}
+
+static void warp_free(Warp *warp) {
+    free(warp->registers);
+    free(warp->stacks);
+    vector_free(&warp->paths);
+    vector_free(&warp->joins);
+}
+
+static void warp_start(Warp *warp, Block *block, Executor *executor, unsigned index) {
+    const Grid *grid = block->grid;
+    const KernelCode *code = grid->code;
+    warp_reserve_rows(warp, code->frame_rows);
+    if (code->stack_bytes > warp->stack_capacity) {
+        free(warp->stacks);
+        warp->stacks = xcalloc(WARP_SIZE, code->stack_bytes);
+        warp->stack_capacity = code->stack_bytes;
+    }
+    warp->banks[BANK_NONE] = zero_rows;
+    warp->banks[BANK_LITERAL] = grid->map->literals;
+    warp->banks[BANK_CONSTANT] = grid->broadcast_bank;
+    warp_select_frame(warp, 0);
+    warp->pc = code->entry;
+    warp->join_pc = NO_PC;
+    warp->active = warp->live = (LaneMask)low_bits(grid->threads_per_block - index * WARP_SIZE);
+    warp->state = WARP_RUNNING;
+    warp->slot = warp->index = index;
+    warp->has_polled = warp->awaits_values = false;
+    warp->block = block;
+    warp->executor = executor;
+    warp->paths.count = warp->joins.count = 0;
+    warp->impatience = warp->last_waiting = 0;
+}
+
+static void free_warps(Block *block) {
+    for (uint32_t i = 0; i < block->warp_capacity; i++)
+        warp_free(&block->warps[i]);
+    free(block->warps);
+}
+
+void block_start(Block *block, const Grid *grid, Executor *executor, uint64_t number) {
+    block->grid = grid;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        block->index[axis] = number % grid->constants.grid[axis];
+        number /= grid->constants.grid[axis];
+    }
+    block->shared_bytes = grid->constants.total_shared_bytes;
+    if (block->shared_bytes > block->shared_capacity) {
+        free(block->shared);
+        block->shared = xcalloc_aligned(block->shared_bytes, 1);
+        block->shared_capacity = block->shared_bytes;
+    } else if (block->shared_bytes) {
+        // So that what a block reads before it writes does not depend on where it was placed.
+        memset(block->shared, 0, block->shared_bytes);
+    }
+    if (grid->warps_per_block > block->warp_capacity) {
+        free_warps(block);
+        block->warps = xcalloc_aligned(grid->warps_per_block, sizeof(Warp));
+        block->warp_capacity = grid->warps_per_block;
+    }
+    for (unsigned i = 0; i < grid->warps_per_block; i++)
+        warp_start(&block->warps[i], block, executor, i);
+    block->live = (WarpMask)low_bits(grid->warps_per_block);
+    block->waiting = block->released = 0;
+    memset(block->barriers, 0, sizeof block->barriers);
+}
+
+void block_free(Block *block) {
+    free_warps(block);
+    free(block->shared);
+    *block = (Block){0};
+}

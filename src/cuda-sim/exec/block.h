@@ -1,0 +1,49 @@
+// A running thread block, and how to step its warps.
+#pragma once
+
+#include "cuda-sim/exec/divergence.h"
+#include "cuda-sim/exec/executor.h"
+#include "cuda-sim/exec/grid.h"
+
+#define BARRIER_COUNT 16
+
+typedef uint32_t WarpMask; // by index in the block
+
+typedef struct Barrier {
+    WarpMask waiting;
+    uint16_t arrived_warps;
+    uint16_t expected_warps; // 0 for every warp that has not exited
+    uint16_t votes, votes_for;
+} Barrier;
+
+// A zeroed Block is ready to start. It keeps its storage from one block to the next.
+typedef struct Block {
+    const Grid *grid;
+    uint8_t *shared;
+    uint32_t shared_bytes, shared_capacity;
+    uint32_t index[3];
+    WarpMask live, waiting;
+    WarpMask released; // from barriers; whoever runs the warps clears it
+    Warp *warps;
+    uint32_t warp_capacity;
+    Barrier barriers[BARRIER_COUNT];
+} Block;
+
+// `number` counts the grid's blocks with x fastest.
+void block_start(Block *block, const Grid *grid, Executor *executor, uint64_t number);
+void block_free(Block *block);
+
+// Runs the next instruction, `instruction`, of a warp whose state is WARP_RUNNING.
+ALWAYS_INLINE void warp_step(Warp *warp, const Instruction *instruction) {
+    LaneMask lanes = warp->active;
+    Operand guard = instruction->guard;
+    if (guard.bank != BANK_NONE)
+        lanes &= warp->banks[guard.bank][guard.index] ^ -(uint32_t)guard.inverted;
+    warp->pc++;
+    if (lanes && instruction->handler) instruction->handler(warp, instruction, lanes);
+    if (UNLIKELY(warp->pc == warp->join_pc || !warp->active)) warp_choose_path(warp);
+}
+
+static inline const Instruction *warp_instruction_at(const Warp *warp, Pc pc) {
+    return warp->block->grid->map->instructions + pc;
+}

@@ -1,0 +1,145 @@
+// Branches, calls, exits and fences.
+#include "cuda-sim/exec/control.h"
+
+#include "cuda-sim/exec/fault.h"
+#include "cuda-sim/exec/handler.h"
+#include "cuda-sim/exec/synchronize.h"
+
+#include <inttypes.h>
+
+DEFINE_HANDLER(branch) {
+    Pc target = instruction->branch.target;
+    bool loops = target < warp->pc;
+    if (lanes == warp->active) {
+        warp->pc = target;
+        if (loops && warp->has_polled) warp_consider_yielding(warp);
+        return;
+    }
+    warp_expect_join(warp, instruction->branch.reconvergence);
+    warp_set_aside(warp, (Path){target, lanes, warp->frame});
+}
+
+// The operands after the index hold the targets' PCs.
+DEFINE_HANDLER(branch_indexed) {
+    const uint32_t *index = operand_row(warp, instruction->operands[0]);
+    uint32_t target_count = instruction->operand_count - 1u;
+    warp_expect_join(warp, instruction->branch.reconvergence);
+    while (lanes) {
+        unsigned first = lowest_bit(lanes);
+        if (index[first] >= target_count) {
+            warp_fault(warp, instruction, first, FAULT_ILLEGAL_INSTRUCTION,
+                       "branch to entry %u of a table of %u", index[first], target_count);
+            return;
+        }
+        LaneMask group = lanes & lanes_equal_to(index, index[first]);
+        Pc target = *operand_row(warp, instruction->operands[1 + index[first]]);
+        warp_set_aside(warp, (Path){target, group, warp->frame});
+        lanes &= ~group;
+    }
+}
+
+// Copies values between frames. `from` is in the selected frame.
+static void pass_values(Warp *warp, uint32_t frame, const Operand *to, const Operand *from,
+                        unsigned count, LaneMask lanes) {
+    uint32_t *registers = warp->registers + (size_t)frame * WARP_SIZE;
+    for (unsigned i = 0; i < count; i++)
+        write_row(registers + to[i].index, operand_row(warp, from[i]), lanes);
+}
+
+// Sets `lanes` aside as a path at the start of the function.
+static bool enter_function(Warp *warp, const Instruction *call, Pc target, LaneMask lanes) {
+    const Instruction *entry = warp_instruction_at(warp, target);
+    const Operand *passed = call->operands + call->result_count + CALL_PASSED;
+    unsigned passed_count = call->operand_count - call->result_count - CALL_PASSED;
+    unsigned first = lowest_bit(lanes);
+    if (passed_count + ENTRY_PASSED != entry->operand_count) {
+        warp_fault(warp, call, first, FAULT_ILLEGAL_INSTRUCTION,
+                   "call to a function that takes other arguments");
+        return false;
+    }
+    uint32_t stack_bytes = warp->block->grid->code->stack_bytes;
+    if (operand_row(warp, passed[0])[first] + entry->entry.stack_bytes > stack_bytes) {
+        warp_fault(warp, call, first, FAULT_STACK_OVERFLOW,
+                   "stack overflow past %u bytes; launch.stack_bytes sets the room for recursion",
+                   stack_bytes);
+        return false;
+    }
+    uint32_t frame = warp->frame + call->call.frame_rows;
+    uint32_t rows = frame + entry->entry.frame_rows;
+    if (rows > warp->capacity_rows) warp_reserve_rows(warp, rows + rows / 2);
+    warp_select_frame(warp, warp->frame);
+
+    uint32_t link[WARP_SIZE];
+    FOR_EACH_LANE (lane)
+        link[lane] = warp->pc;
+    write_row(warp->registers + (size_t)frame * WARP_SIZE + entry->operands[0].index, link, lanes);
+    pass_values(warp, frame, entry->operands + ENTRY_PASSED, passed, passed_count, lanes);
+    warp_set_aside(warp, (Path){target, lanes, frame});
+    return true;
+}
+
+static Pc find_function(const KernelCode *code, uint64_t address) {
+    for (uint32_t i = 1; i < code->routine_count; i++)
+        if (function_address(code->routines[i].function) == address) return code->routines[i].entry;
+    return NO_PC;
+}
+
+DEFINE_HANDLER(call) {
+    Operand pointer = instruction->operands[instruction->result_count];
+    while (lanes) {
+        Pc target = instruction->call.target;
+        LaneMask group = lanes;
+        if (target == NO_PC) {
+            const uint32_t *rows = operand_row(warp, pointer);
+            unsigned first = lowest_bit(lanes);
+            group &= lanes_equal_to(rows, rows[first]);
+            if (pointer.rows == 2) group &= lanes_equal_to(rows + WARP_SIZE, rows[WARP_SIZE + first]);
+            uint64_t address = pointer.rows == 2 ? lane_64(rows, first) : rows[first];
+            target = find_function(warp->block->grid->code, address);
+            if (target == NO_PC) {
+                warp_fault(warp, instruction, first, FAULT_ILLEGAL_INSTRUCTION,
+                           "call through 0x%" PRIx64 ", which is not a function", address);
+                return;
+            }
+        }
+        if (group != warp->active) warp_expect_join(warp, warp->pc);
+        if (!enter_function(warp, instruction, target, group)) return;
+        lanes &= ~group;
+    }
+}
+
+// A function has one return, with no guard. Its operands are the link and then the results.
+DEFINE_HANDLER(function_return) {
+    Pc link = operand_row(warp, instruction->operands[0])[lowest_bit(lanes)];
+    const Instruction *call = warp_instruction_at(warp, link - 1);
+    uint32_t frame = warp->frame - call->call.frame_rows;
+    pass_values(warp, frame, call->operands, instruction->operands + 1,
+                min_u64(call->result_count, instruction->operand_count - 1u), lanes);
+    warp_select_frame(warp, frame);
+    warp->pc = link;
+}
+
+DEFINE_HANDLER(thread_exit) {
+    warp_remove_lanes(warp, lanes);
+    if (warp->paths.count) collectives_complete(warp);
+    barriers_notice_exit(warp);
+}
+
+DEFINE_HANDLER(trap) {
+    warp_fault(warp, instruction, lowest_bit(lanes), FAULT_TRAP, "trap");
+}
+
+const Opcode entry_opcode = {"enter", "", "i", {0}, KIND_ENTRY};
+
+// A fence has no handler: values are ordered by the access log, and timing makes the warp wait.
+const Opcode control_opcodes[] = {
+    {"bra [uni]", "b", "c", HANDLER(branch), KIND_BRANCH},
+    {"brx idx [uni]", "u b", "c", HANDLER(branch_indexed), KIND_BRANCH},
+    {"call [uni]", "", "c", HANDLER(call), KIND_CALL},
+    {"ret [uni]", "", "c", HANDLER(function_return), KIND_RETURN},
+    {"exit", "", "c", HANDLER(thread_exit), KIND_EXIT},
+    {"trap", "", "c", HANDLER(trap), KIND_EXIT},
+    {"membar cta|gl|sys", "", "c", {0}, KIND_FENCE},
+    {"fence [sc|acq_rel|acquire|release] cta|gpu|sys", "", "c", {0}, KIND_FENCE},
+    {0},
+};

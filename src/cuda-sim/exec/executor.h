@@ -1,0 +1,45 @@
+// What the warps of one SM, or of a functional run, share: their view of memory and of time, and the
+// report of what their last instruction did.
+#pragma once
+
+#include "base/error.h"
+#include "cuda-sim/exec/instruction.h"
+
+#define MAX_ACCESS_BYTES 16
+
+// The lanes of one access that fall in one piece of memory. Nearly every access is a single span.
+typedef struct Span {
+    uint32_t offsets[WARP_SIZE]; // a lane that is not in the span repeats one that is
+    uint8_t *host;
+    uint64_t physical; // of offset 0, for global, const and param
+    LaneMask lanes;
+    PtxSpace space;
+    bool is_contiguous; // every lane takes part, each just after the one before
+} Span;
+
+typedef enum FaultKind {
+    FAULT_NONE,
+    FAULT_ILLEGAL_ADDRESS,
+    FAULT_MISALIGNED_ADDRESS,
+    FAULT_STACK_OVERFLOW,
+    FAULT_ILLEGAL_INSTRUCTION,
+    FAULT_TRAP,
+    FAULT_DEADLOCK,
+} FaultKind;
+
+// A kernel's mistake. The report says where and what, and leaves the kernel's name to its reader.
+typedef struct Fault {
+    FaultKind kind;
+    Error report;
+} Fault;
+
+typedef struct Executor {
+    struct AccessLog *log; // NULL in a functional run, where memory changes at once
+    uint64_t cycle;        // what a clock read sees, and the order of logged accesses
+    uint32_t sm_index;
+    bool finds_contiguous; // whether to take the whole-warp memory paths
+    bool was_deferred;     // the last load gets its value from the log, at the window's end
+    unsigned span_count;   // of the last memory instruction; whoever reads the spans resets it
+    Span spans[WARP_SIZE];
+    Fault fault; // the first one
+} Executor;

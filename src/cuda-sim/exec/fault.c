@@ -1,0 +1,99 @@
+#include "cuda-sim/exec/fault.h"
+
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define LISTED_WAITS 12
+
+static void append_line(Error *report, const Block *block, const Instruction *instruction) {
+    const PtxModule *module = block->grid->code->module;
+    const InstructionOrigin *origin = instruction->origin;
+    const char *path = origin->source.line ? ptx_source_path(module, origin->source.file) : NULL;
+    if (path) error_append(report, "%s:%u, ", path, origin->source.line);
+    error_append(report, "%s:%u (%s)", module->name, origin->position.line, origin->spelling);
+}
+
+// Where a report goes: only the first fault is kept.
+static Error *start_report(Warp *warp, FaultKind kind) {
+    static _Thread_local Error unused;
+    Fault *fault = &warp->executor->fault;
+    warp->state = WARP_FAULTED;
+    warp->active = 0;
+    Error *report = fault->kind ? &unused : &fault->report;
+    if (!fault->kind) fault->kind = kind;
+    report->message[0] = '\0';
+    return report;
+}
+
+Error *warp_fault(Warp *warp, const Instruction *instruction, unsigned lane, FaultKind kind,
+                  const char *format, ...) {
+    Error *report = start_report(warp, kind);
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(report->message, sizeof report->message, format, arguments);
+    va_end(arguments);
+    const Block *block = warp->block;
+    error_append(report, "\n  at ");
+    append_line(report, block, instruction);
+    error_append(report, "\n  by thread (%u,%u,%u) of block (%u,%u,%u)",
+                 grid_thread_index(block->grid, warp->index, 0)[lane],
+                 grid_thread_index(block->grid, warp->index, 1)[lane],
+                 grid_thread_index(block->grid, warp->index, 2)[lane], block->index[0],
+                 block->index[1], block->index[2]);
+    return report;
+}
+
+void warp_fault_address(Warp *warp, const Instruction *instruction, unsigned lane, PtxSpace space,
+                        uint64_t address) {
+    bool is_misaligned = address % instruction->access_bytes != 0;
+    const char *verb = instruction->kind == KIND_LOAD    ? "read"
+                       : instruction->kind == KIND_STORE ? "write"
+                                                         : "atomic";
+    Error *report = warp_fault(
+        warp, instruction, lane, is_misaligned ? FAULT_MISALIGNED_ADDRESS : FAULT_ILLEGAL_ADDRESS,
+        "%s %s %s of %u bytes", is_misaligned ? "misaligned" : "out-of-bounds",
+        ptx_space_names[space], verb, instruction->access_bytes);
+    error_append(report, "\n  address 0x%" PRIx64 ", ", address);
+    const Grid *grid = warp->block->grid;
+    if (space == SPACE_SHARED)
+        error_append(report, "and the block has %u bytes of shared memory",
+                     warp->block->shared_bytes);
+    else if (space == SPACE_LOCAL)
+        error_append(report, "and the thread has %u bytes of local memory", grid->code->stack_bytes);
+    else if (space == SPACE_PARAM)
+        error_append(report, "and the kernel's parameters end at 0x%x", grid->bank_bytes);
+    else
+        global_memory_describe(grid->memory, address, report);
+}
+
+static void append_wait(Error *report, Warp *warp, const Path *path) {
+    const Instruction *instruction = warp_instruction_at(warp, path->pc - 1);
+    error_append(report, "\n  warp %u, lanes 0x%08x: ", warp->index, path->lanes);
+    if (path->state == PATH_AT_COLLECTIVE)
+        error_append(report, "waits for lanes 0x%08x", path->members & warp->live & ~path->lanes);
+    else if (warp->state != WARP_AT_BARRIER)
+        error_append(report, "waits at a barrier for the rest of its warp");
+    for (unsigned id = 0; id < BARRIER_COUNT; id++) {
+        const Barrier *barrier = &warp->block->barriers[id];
+        if (!(barrier->waiting >> warp->index & 1)) continue;
+        error_append(report, "waits at barrier %u, which has %u of %u warps", id,
+                     barrier->arrived_warps,
+                     barrier->expected_warps ? barrier->expected_warps
+                                             : count_bits(warp->block->live));
+    }
+    error_append(report, ", at ");
+    append_line(report, warp->block, instruction);
+}
+
+void warp_fault_deadlock(Warp *warp, WarpMask stuck) {
+    Block *block = warp->block;
+    Error waits = {""};
+    unsigned count = 0;
+    FOR_EACH_BIT (index, stuck)
+        FOR_EACH (path, &block->warps[index].paths)
+            if (++count <= LISTED_WAITS) append_wait(&waits, &block->warps[index], path);
+    if (count > LISTED_WAITS) error_append(&waits, "\n  and %u more", count - LISTED_WAITS);
+    error_set(start_report(warp, FAULT_DEADLOCK), "deadlock in block (%u,%u,%u)%s", block->index[0],
+              block->index[1], block->index[2], waits.message);
+}

@@ -1,0 +1,16 @@
+// Stops a warp, and words the report of its mistake.
+#pragma once
+
+#include "cuda-sim/exec/block.h"
+
+// Starts the report with the line and the thread. The result takes any further detail.
+PRINTF_LIKE(5, 6)
+Error *warp_fault(Warp *warp, const Instruction *instruction, unsigned lane, FaultKind kind,
+                  const char *format, ...);
+
+// Reports a lane's address that is misaligned, or outside its state space.
+void warp_fault_address(Warp *warp, const Instruction *instruction, unsigned lane, PtxSpace space,
+                        uint64_t address);
+
+// Reports that no thread of `stuck` can ever go on, and what each waits for. `warp` is one of them.
+void warp_fault_deadlock(Warp *warp, WarpMask stuck);

@@ -1,0 +1,63 @@
+#include "cuda-sim/exec/functional.h"
+
+// A block runs to its end if it can, so that its data stays in the host's cache. Past its budget it
+// may be waiting for another block, which then gets a turn. Likewise for the warps of a block.
+#define BLOCK_BUDGET (1u << 18)
+#define WARP_BUDGET (1u << 10)
+
+void functional_start(FunctionalRun *run, const Grid *grid, size_t resident_blocks, bool vectorize,
+                      uint64_t clock) {
+    *run = (FunctionalRun){.grid = grid};
+    run->executor.finds_contiguous = vectorize;
+    run->executor.cycle = clock;
+    run->block_capacity = min_u64(resident_blocks, grid->block_count);
+    run->blocks = xcalloc(run->block_capacity, sizeof *run->blocks);
+}
+
+static void run_warp(FunctionalRun *run, Warp *warp) {
+    const Instruction *instructions = run->grid->map->instructions;
+    uint32_t issued = 0, threads = 0;
+    for (; issued < WARP_BUDGET && warp->state == WARP_RUNNING; issued++) {
+        threads += warp->active == ALL_LANES ? WARP_SIZE : count_bits(warp->active);
+        run->executor.cycle++;
+        warp_step(warp, &instructions[warp->pc]);
+    }
+    run->totals.warp_instructions += issued;
+    run->totals.thread_instructions += threads;
+}
+
+static void run_block(FunctionalRun *run, Block *block, uint64_t limit) {
+    run->executor.sm_index = (block - run->blocks) % run->grid->constants.sm_count;
+    while (block->live && run->totals.warp_instructions < limit) {
+        FOR_EACH_BIT (index, block->live) {
+            run_warp(run, &block->warps[index]);
+            if (run->executor.fault.kind) return;
+        }
+    }
+}
+
+bool functional_advance(FunctionalRun *run, uint64_t instructions) {
+    FunctionalTotals *totals = &run->totals;
+    uint64_t limit = totals->warp_instructions + instructions;
+    while (totals->blocks_finished < run->grid->block_count && !run->executor.fault.kind) {
+        if (totals->warp_instructions >= limit) return true;
+        Block *block = &run->blocks[run->turn];
+        if (!block->live && totals->blocks_started < run->grid->block_count)
+            block_start(block, run->grid, &run->executor, totals->blocks_started++);
+        if (block->live) {
+            run_block(run, block, min_u64(limit, totals->warp_instructions + BLOCK_BUDGET));
+            if (!block->live) {
+                totals->blocks_finished++;
+                continue;
+            }
+        }
+        run->turn = (run->turn + 1) % run->block_capacity;
+    }
+    return false;
+}
+
+void functional_free(FunctionalRun *run) {
+    for (size_t i = 0; i < run->block_capacity; i++)
+        block_free(&run->blocks[i]);
+    free(run->blocks);
+}

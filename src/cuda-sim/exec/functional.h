@@ -1,0 +1,26 @@
+// Runs a grid for its results alone, with no model of time.
+#pragma once
+
+#include "cuda-sim/exec/block.h"
+
+typedef struct FunctionalTotals {
+    uint64_t warp_instructions, thread_instructions;
+    uint64_t blocks_started, blocks_finished;
+} FunctionalTotals;
+
+typedef struct FunctionalRun {
+    const Grid *grid;
+    Executor executor;
+    Block *blocks; // as many as the GPU would hold at once
+    size_t block_capacity, turn;
+    FunctionalTotals totals;
+} FunctionalRun;
+
+// `clock` is where the clock starts; it then counts instructions.
+void functional_start(FunctionalRun *run, const Grid *grid, size_t resident_blocks, bool vectorize,
+                      uint64_t clock);
+
+// Runs about `instructions` more. False once the grid has finished or the executor has a fault.
+bool functional_advance(FunctionalRun *run, uint64_t instructions);
+
+void functional_free(FunctionalRun *run);

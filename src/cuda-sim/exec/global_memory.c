@@ -1,0 +1,149 @@
+#include "cuda-sim/exec/global_memory.h"
+
+#include "base/bits.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <sys/mman.h>
+
+#define GRANULE (64 * KIB)
+#define HUGE_PAGE (2 * MIB)
+
+// An allocation's mapping ends with a gap, so that an overrun does not land in the next one. The
+// gap is mapped too: neighbours then merge, and the host's limit on mappings is never met.
+static uint64_t mapped_bytes(uint64_t bytes) {
+    return round_up(bytes, GRANULE) + GRANULE;
+}
+
+// The first address from `from` on with room, or 0.
+static uint64_t find_room(const GlobalMemory *memory, uint64_t from, uint64_t bytes) {
+    uint64_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : GRANULE;
+    for (size_t next = global_memory_rank(memory, from);; next++) {
+        if (next > 0) {
+            const Allocation *before = &memory->allocations.items[next - 1];
+            from = max_u64(from, before->start + mapped_bytes(before->bytes));
+        }
+        from = round_up(from, alignment);
+        bool is_last = next == memory->allocations.count;
+        uint64_t end = is_last ? GLOBAL_BASE + GLOBAL_BYTES : memory->allocations.items[next].start;
+        if (from + mapped_bytes(bytes) <= end) return from;
+        if (is_last) return 0;
+    }
+}
+
+static uint64_t take_physical(GlobalMemory *memory, uint64_t bytes) {
+    FOR_EACH (hole, &memory->physical_holes) {
+        if (hole->bytes < bytes) continue;
+        uint64_t start = hole->start;
+        *hole = (Extent){start + bytes, hole->bytes - bytes};
+        size_t index = hole - memory->physical_holes.items;
+        if (!hole->bytes) vector_remove(&memory->physical_holes, index);
+        return start;
+    }
+    memory->physical_end += bytes;
+    return memory->physical_end - bytes;
+}
+
+static void return_physical(GlobalMemory *memory, Extent extent) {
+    size_t index = memory->physical_holes.count;
+    while (index > 0 && memory->physical_holes.items[index - 1].start > extent.start)
+        index--;
+    const Extent *holes = memory->physical_holes.items;
+    if (index < memory->physical_holes.count && holes[index].start == extent.start + extent.bytes) {
+        extent.bytes += holes[index].bytes;
+        vector_remove(&memory->physical_holes, index);
+    }
+    if (index > 0 && holes[index - 1].start + holes[index - 1].bytes == extent.start) {
+        index--;
+        extent = (Extent){holes[index].start, holes[index].bytes + extent.bytes};
+        vector_remove(&memory->physical_holes, index);
+    }
+    if (extent.start + extent.bytes == memory->physical_end)
+        memory->physical_end = extent.start;
+    else
+        vector_insert(&memory->physical_holes, index, extent);
+}
+
+const Allocation *global_memory_allocate(GlobalMemory *memory, uint64_t bytes, int kind,
+                                         const char *label, Error *error) {
+    uint64_t start = 0;
+    if (bytes < GLOBAL_BYTES) {
+        start = find_room(memory, GLOBAL_BASE + memory->cursor, bytes);
+        if (!start) start = find_room(memory, GLOBAL_BASE, bytes);
+    }
+    if (!start) {
+        error_set(error, "no room for %" PRIu64 " bytes among the device's addresses", bytes);
+        return NULL;
+    }
+    if (mmap((void *)start, mapped_bytes(bytes), PROT_READ | PROT_WRITE,
+             MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | MAP_FIXED_NOREPLACE, -1,
+             0) != (void *)start) {
+        error_set(error, "the host cannot map %" PRIu64 " bytes at %#" PRIx64 ": %s", bytes, start,
+                  strerror(errno));
+        return NULL;
+    }
+    // Only a hint: it saves most of the host's page faults.
+    if (bytes >= HUGE_PAGE) madvise((void *)start, bytes / HUGE_PAGE * HUGE_PAGE, MADV_HUGEPAGE);
+    memory->cursor = start + mapped_bytes(bytes) - GLOBAL_BASE;
+
+    size_t index = global_memory_rank(memory, start);
+    uint64_t physical = take_physical(memory, round_up(bytes, PHYSICAL_ALIGNMENT));
+    vector_insert(&memory->allocations, index,
+                  (Allocation){start, bytes, physical, kind, label ? xstrdup(label) : NULL});
+    return &memory->allocations.items[index];
+}
+
+void global_memory_release(GlobalMemory *memory, const Allocation *allocation) {
+    munmap((void *)allocation->start, mapped_bytes(allocation->bytes));
+    return_physical(memory,
+                    (Extent){allocation->physical, round_up(allocation->bytes, PHYSICAL_ALIGNMENT)});
+    memory->freed[memory->free_count++ % REMEMBERED_FREES] =
+        (Extent){allocation->start, allocation->bytes};
+    free(allocation->label);
+    size_t index = allocation - memory->allocations.items;
+    vector_remove(&memory->allocations, index);
+}
+
+void global_memory_free(GlobalMemory *memory) {
+    while (memory->allocations.count)
+        global_memory_release(memory, &vector_last(&memory->allocations));
+    vector_free(&memory->allocations);
+    vector_free(&memory->physical_holes);
+    *memory = (GlobalMemory){0};
+}
+
+static uint64_t distance_to(const Allocation *allocation, uint64_t address) {
+    if (address < allocation->start) return allocation->start - address;
+    uint64_t end = allocation->start + allocation->bytes;
+    return address < end ? 0 : address - end;
+}
+
+void global_memory_describe(const GlobalMemory *memory, uint64_t address, Error *error) {
+    for (size_t i = 0; i < REMEMBERED_FREES && !global_memory_find(memory, address); i++) {
+        const Extent *freed = &memory->freed[i];
+        if (address - freed->start >= freed->bytes) continue;
+        error_append(error, "inside the freed %" PRIu64 "-byte allocation at %#" PRIx64,
+                     freed->bytes, freed->start);
+        return;
+    }
+    const Allocation *nearest = NULL;
+    FOR_EACH (allocation, &memory->allocations)
+        if (!nearest || distance_to(allocation, address) < distance_to(nearest, address))
+            nearest = allocation;
+    if (!nearest) {
+        error_append(error, "and nothing is allocated");
+        return;
+    }
+    uint64_t distance = distance_to(nearest, address);
+    if (address < nearest->start)
+        error_append(error, "%" PRIu64 " bytes before", distance);
+    else if (address - nearest->start < nearest->bytes)
+        error_append(error, "%" PRIu64 " bytes into", address - nearest->start);
+    else if (distance == 0)
+        error_append(error, "just past the end of");
+    else
+        error_append(error, "%" PRIu64 " bytes past the end of", distance);
+    error_append(error, " the nearest allocation, %" PRIu64 " bytes at %#" PRIx64, nearest->bytes,
+                 nearest->start);
+    if (nearest->label) error_append(error, " ('%s')", nearest->label);
+}

@@ -1,0 +1,91 @@
+// A device's global memory. Allocations are mapped from a fixed base, so a device pointer is the same
+// on every run and is also where the host finds the bytes.
+#pragma once
+
+#include "base/error.h"
+#include "base/vector.h"
+#include "cuda-sim/ptx/types.h"
+
+#include <stdint.h>
+
+// AddressSanitizer and ThreadSanitizer both leave this range to the program.
+#define GLOBAL_BASE UINT64_C(0x551000000000)
+#define GLOBAL_BYTES (UINT64_C(256) << 30)
+
+// Where the other state spaces appear among generic addresses. Constants live in global memory.
+#define SHARED_WINDOW UINT64_C(0x550100000000)
+#define LOCAL_WINDOW UINT64_C(0x550200000000)
+#define PARAM_WINDOW UINT64_C(0x550300000000)
+#define WINDOW_BYTES (UINT64_C(1) << 32)
+
+static inline uint64_t generic_window(PtxSpace space) {
+    return space == SPACE_SHARED  ? SHARED_WINDOW
+           : space == SPACE_LOCAL ? LOCAL_WINDOW
+           : space == SPACE_PARAM ? PARAM_WINDOW
+                                  : 0;
+}
+
+static inline PtxSpace generic_space(uint64_t address) {
+    uint64_t window = address / WINDOW_BYTES * WINDOW_BYTES;
+    return window == SHARED_WINDOW  ? SPACE_SHARED
+           : window == LOCAL_WINDOW ? SPACE_LOCAL
+           : window == PARAM_WINDOW ? SPACE_PARAM
+                                    : SPACE_GLOBAL;
+}
+
+// The physical addresses that caches and DRAM see. Allocations start at 0.
+#define PHYSICAL_LOCAL (UINT64_C(256) << 30)
+#define PHYSICAL_CODE (UINT64_C(510) << 30)
+#define PHYSICAL_CONSTANT_BANK (UINT64_C(511) << 30)
+#define PHYSICAL_ALIGNMENT 512
+
+typedef struct Allocation {
+    uint64_t start, bytes, physical;
+    int kind; // the owner's to use
+    char *label;
+} Allocation;
+
+typedef struct Extent {
+    uint64_t start, bytes;
+} Extent;
+
+#define REMEMBERED_FREES 64
+
+// A zeroed GlobalMemory is empty and ready. A process can use only one at a time.
+typedef struct GlobalMemory {
+    VECTOR(Allocation) allocations; // by address
+    uint64_t cursor;                // addresses are not reused soon, so that stale pointers fault
+    VECTOR(Extent) physical_holes;  // by address
+    uint64_t physical_end;
+    Extent freed[REMEMBERED_FREES];
+    size_t free_count;
+} GlobalMemory;
+
+// The result is valid until the next allocation or release.
+const Allocation *global_memory_allocate(GlobalMemory *memory, uint64_t bytes, int kind,
+                                         const char *label, Error *error);
+void global_memory_release(GlobalMemory *memory, const Allocation *allocation);
+void global_memory_free(GlobalMemory *memory);
+
+// Appends where a bad address lies, such as "12 bytes past the end of ...".
+void global_memory_describe(const GlobalMemory *memory, uint64_t address, Error *error);
+
+// How many allocations start at or below the address.
+static inline size_t global_memory_rank(const GlobalMemory *memory, uint64_t address) {
+    size_t low = 0, high = memory->allocations.count;
+    while (low < high) {
+        size_t middle = (low + high) / 2;
+        if (memory->allocations.items[middle].start <= address)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+static inline const Allocation *global_memory_find(const GlobalMemory *memory, uint64_t address) {
+    size_t rank = global_memory_rank(memory, address);
+    if (rank == 0) return NULL;
+    const Allocation *allocation = &memory->allocations.items[rank - 1];
+    return address - allocation->start < allocation->bytes ? allocation : NULL;
+}

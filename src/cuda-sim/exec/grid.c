@@ -1,0 +1,47 @@
+#include "cuda-sim/exec/grid.h"
+
+static void fill_bank(Grid *grid, void *const *arguments) {
+    const KernelCode *code = grid->code;
+    grid->bank_bytes = PARAMETERS_OFFSET + round_up(code->parameter_bytes, sizeof(uint32_t));
+    grid->bank = xcalloc(grid->bank_bytes, 1);
+    memcpy(grid->bank, &grid->constants, sizeof grid->constants);
+    const PtxFunction *kernel = code->routines[0].function;
+    for (uint32_t i = 0; i < kernel->parameters.count; i++)
+        memcpy(grid->bank + PARAMETERS_OFFSET + code->parameter_offsets[i], arguments[i],
+               kernel->parameters.items[i]->bytes);
+
+    grid->broadcast_bank = xcalloc_aligned(grid->bank_bytes, WARP_SIZE);
+    for (size_t word = 0; word < grid->bank_bytes / sizeof(uint32_t) * WARP_SIZE; word++)
+        memcpy(&grid->broadcast_bank[word], grid->bank + word / WARP_SIZE * sizeof(uint32_t),
+               sizeof(uint32_t));
+}
+
+static void fill_thread_indices(Grid *grid) {
+    grid->thread_indices =
+        xcalloc_aligned((size_t)grid->warps_per_block * 3 * WARP_SIZE, sizeof(uint32_t));
+    for (uint32_t thread = 0; thread < grid->threads_per_block; thread++) {
+        uint32_t rest = thread;
+        for (unsigned axis = 0; axis < 3; axis++) {
+            size_t row = thread / WARP_SIZE * 3 + axis;
+            grid->thread_indices[row * WARP_SIZE + thread % WARP_SIZE] =
+                rest % grid->constants.block[axis];
+            rest /= grid->constants.block[axis];
+        }
+    }
+}
+
+void grid_init(Grid *grid, void *const *arguments) {
+    LaunchConstants *constants = &grid->constants;
+    constants->total_shared_bytes = grid->code->shared_bytes + constants->dynamic_shared_bytes;
+    grid->block_count = (uint64_t)constants->grid[0] * constants->grid[1] * constants->grid[2];
+    grid->threads_per_block = constants->block[0] * constants->block[1] * constants->block[2];
+    grid->warps_per_block = divide_up(grid->threads_per_block, WARP_SIZE);
+    fill_bank(grid, arguments);
+    fill_thread_indices(grid);
+}
+
+void grid_free(Grid *grid) {
+    free(grid->bank);
+    free(grid->broadcast_bank);
+    free(grid->thread_indices);
+}

@@ -1,0 +1,29 @@
+// One launch of a kernel, as its threads see it. Nothing in it changes while they run.
+#pragma once
+
+#include "cuda-sim/exec/code_map.h"
+#include "cuda-sim/exec/global_memory.h"
+
+typedef struct Grid {
+    // The launcher sets these, and then calls grid_init.
+    const CodeMap *map;
+    const KernelCode *code;
+    const GlobalMemory *memory;
+    LaunchConstants constants;
+    uint32_t clock_mhz;
+
+    uint8_t *bank; // the constants, then the parameters
+    uint32_t bank_bytes;
+    uint32_t *broadcast_bank; // BANK_CONSTANT
+    uint64_t block_count;
+    uint32_t threads_per_block, warps_per_block;
+    uint32_t *thread_indices; // for each warp of a block, a row each of x, y and z
+} Grid;
+
+// `arguments` points to each parameter's value.
+void grid_init(Grid *grid, void *const *arguments);
+void grid_free(Grid *grid);
+
+static inline const uint32_t *grid_thread_index(const Grid *grid, unsigned warp, unsigned axis) {
+    return grid->thread_indices + (size_t)(warp * 3 + axis) * WARP_SIZE;
+}

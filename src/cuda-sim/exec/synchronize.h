@@ -1,0 +1,8 @@
+// What waiting threads must hear about.
+#pragma once
+
+#include "cuda-sim/exec/block.h"
+
+// Each is called when lanes of the warp have exited, since no one waits for those any longer.
+void collectives_complete(Warp *warp);
+void barriers_notice_exit(Warp *warp);
