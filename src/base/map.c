@@ -46,7 +46,7 @@ void *map_get(const Map *map, const void *key, size_t length) {
 }
 
 void map_put(Map *map, const void *key, size_t length, void *value) {
-    if (map->count * 2 >= map->capacity) grow(map);
+    if (map->count * 4 >= map->capacity * 3) grow(map);
     uint32_t hash = hash_bytes(key, length);
     MapEntry *entry = find(map, key, length, hash);
     map->count += !entry->key;

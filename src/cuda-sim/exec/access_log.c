@@ -48,7 +48,8 @@ static bool overlay(const LoggedAccess *earlier, const Span *span, size_t size, 
         if (read >= (uintptr_t)earlier->end || read + size <= (uintptr_t)earlier->begin) continue;
         FOR_EACH_BIT (writer, earlier->span.lanes) {
             uintptr_t written = (uintptr_t)earlier->span.host + earlier->span.offsets[writer];
-            uintptr_t from = max_u64(read, written), to = min_u64(read + size, written + earlier_size);
+            uintptr_t from = max_u64(read, written),
+                      to = min_u64(read + size, written + earlier_size);
             if (from >= to) continue;
             if (!data) return true;
             overlaps = true;

@@ -1,7 +1,7 @@
-// Orders the values in global memory by the model, not by the host's threads. Within a window nobody
-// writes global memory: a load sees it as of the window's start, plus its own SM's logged stores.
-// Between windows the logs are applied by cycle and then by SM. An atomic gets its result only then,
-// and so does a load that overlaps one.
+// Orders the values in global memory by the model, not by the host's threads. Within a window
+// nobody writes global memory: a load sees it as of the window's start, plus its own SM's logged
+// stores. Between windows the logs are applied by cycle and then by SM. An atomic gets its result
+// only then, and so does a load that overlaps one.
 #pragma once
 
 #include "cuda-sim/exec/span.h"

@@ -41,7 +41,8 @@ ALWAYS_INLINE uint64_t combine(const Instruction *instruction, PtxSpace space, u
     if (has_modifier(instruction, MOD_xor)) return old ^ operand;
     if (has_modifier(instruction, MOD_inc)) return old >= operand ? 0 : old + 1;
     if (has_modifier(instruction, MOD_dec)) return old == 0 || old > operand ? operand : old - 1;
-    uint64_t sign = ptx_types[instruction->type].class == CLASS_SIGNED ? single_bit(size * 8 - 1) : 0;
+    uint64_t sign =
+        ptx_types[instruction->type].class == CLASS_SIGNED ? single_bit(size * 8 - 1) : 0;
     return ((old ^ sign) < (operand ^ sign)) == has_modifier(instruction, MOD_min) ? old : operand;
 }
 

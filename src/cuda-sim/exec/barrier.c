@@ -72,9 +72,10 @@ static void arrive_if_whole(Warp *warp) {
     uint32_t threads = operand_row(warp, sources[SOURCE_THREADS])[lane];
     Block *block = warp->block;
     if (number >= BARRIER_COUNT || threads % WARP_SIZE || threads / WARP_SIZE > UINT16_MAX) {
-        warp_fault(warp, instruction, lane, FAULT_ILLEGAL_INSTRUCTION,
-                   "barrier %u for %u threads; barriers are numbered below %d and count whole warps",
-                   number, threads, BARRIER_COUNT);
+        warp_fault(
+            warp, instruction, lane, FAULT_ILLEGAL_INSTRUCTION,
+            "barrier %u for %u threads; barriers are numbered below %d and count whole warps",
+            number, threads, BARRIER_COUNT);
         return;
     }
     Barrier *barrier = &block->barriers[number];

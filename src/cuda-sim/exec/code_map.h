@@ -1,5 +1,6 @@
-// The PC-to-instruction map, and what lowering says about each kernel in it. The map's address range
-// is reserved once and committed as it fills, so a PC is an index and nothing in it ever moves.
+// The PC-to-instruction map, and what lowering says about each kernel in it. The map's address
+// range is reserved once and committed as it fills, so a PC is an index and nothing in it ever
+// moves.
 #pragma once
 
 #include "base/arena.h"

@@ -1,6 +1,6 @@
 // Instructions that exchange values between the lanes of a warp. The first source is what a lane
-// offers, and the last is the mask of lanes that take part. Those may come by different paths and at
-// different PCs: each then waits, and runs its own instruction again once all are there.
+// offers, and the last is the mask of lanes that take part. Those may come by different paths and
+// at different PCs: each then waits, and runs its own instruction again once all are there.
 #include "cuda-sim/exec/handler.h"
 #include "cuda-sim/exec/synchronize.h"
 
@@ -167,13 +167,15 @@ DEFINE_HANDLER(match) {
     Exchange exchange;
     if (!meet(warp, instruction, lanes, &exchange)) return;
     const uint32_t *masks = operand_row(warp, member_mask(instruction));
-    const uint32_t *low = exchange.values, *high = low + (instruction->type == TYPE_b64) * WARP_SIZE;
+    const uint32_t *low = exchange.values,
+                   *high = low + (instruction->type == TYPE_b64) * WARP_SIZE;
     bool needs_all = has_modifier(instruction, MOD_all);
     uint32_t results[WARP_SIZE] = {0};
     LaneMask unanimous = 0;
     FOR_EACH_BIT (lane, lanes) {
         LaneMask members = masks[lane] & exchange.lanes;
-        LaneMask equal = members & lanes_equal_to(low, low[lane]) & lanes_equal_to(high, high[lane]);
+        LaneMask equal =
+            members & lanes_equal_to(low, low[lane]) & lanes_equal_to(high, high[lane]);
         if (equal == members) unanimous |= lane_bit[lane];
         results[lane] = needs_all && equal != members ? 0 : equal;
     }

@@ -93,7 +93,8 @@ DEFINE_HANDLER(call) {
             const uint32_t *rows = operand_row(warp, pointer);
             unsigned first = lowest_bit(lanes);
             group &= lanes_equal_to(rows, rows[first]);
-            if (pointer.rows == 2) group &= lanes_equal_to(rows + WARP_SIZE, rows[WARP_SIZE + first]);
+            if (pointer.rows == 2)
+                group &= lanes_equal_to(rows + WARP_SIZE, rows[WARP_SIZE + first]);
             uint64_t address = pointer.rows == 2 ? lane_64(rows, first) : rows[first];
             target = find_function(warp->block->grid->code, address);
             if (target == NO_PC) {

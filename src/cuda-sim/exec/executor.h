@@ -1,5 +1,5 @@
-// What the warps of one SM, or of a functional run, share: their view of memory and of time, and the
-// report of what their last instruction did.
+// What the warps of one SM, or of a functional run, share: their view of memory and of time, and
+// the report of what their last instruction did.
 #pragma once
 
 #include "base/error.h"

@@ -60,7 +60,8 @@ void warp_fault_address(Warp *warp, const Instruction *instruction, unsigned lan
         error_append(report, "and the block has %u bytes of shared memory",
                      warp->block->shared_bytes);
     else if (space == SPACE_LOCAL)
-        error_append(report, "and the thread has %u bytes of local memory", grid->code->stack_bytes);
+        error_append(report, "and the thread has %u bytes of local memory",
+                     grid->code->stack_bytes);
     else if (space == SPACE_PARAM)
         error_append(report, "and the kernel's parameters end at 0x%x", grid->bank_bytes);
     else
@@ -77,10 +78,9 @@ static void append_wait(Error *report, Warp *warp, const Path *path) {
     for (unsigned id = 0; id < BARRIER_COUNT; id++) {
         const Barrier *barrier = &warp->block->barriers[id];
         if (!(barrier->waiting >> warp->index & 1)) continue;
-        error_append(report, "waits at barrier %u, which has %u of %u warps", id,
-                     barrier->arrived_warps,
-                     barrier->expected_warps ? barrier->expected_warps
-                                             : count_bits(warp->block->live));
+        error_append(
+            report, "waits at barrier %u, which has %u of %u warps", id, barrier->arrived_warps,
+            barrier->expected_warps ? barrier->expected_warps : count_bits(warp->block->live));
     }
     error_append(report, ", at ");
     append_line(report, warp->block, instruction);

@@ -95,8 +95,8 @@ const Allocation *global_memory_allocate(GlobalMemory *memory, uint64_t bytes, i
 
 void global_memory_release(GlobalMemory *memory, const Allocation *allocation) {
     munmap((void *)allocation->start, mapped_bytes(allocation->bytes));
-    return_physical(memory,
-                    (Extent){allocation->physical, round_up(allocation->bytes, PHYSICAL_ALIGNMENT)});
+    return_physical(
+        memory, (Extent){allocation->physical, round_up(allocation->bytes, PHYSICAL_ALIGNMENT)});
     memory->freed[memory->free_count++ % REMEMBERED_FREES] =
         (Extent){allocation->start, allocation->bytes};
     free(allocation->label);

@@ -1,5 +1,5 @@
-// A device's global memory. Allocations are mapped from a fixed base, so a device pointer is the same
-// on every run and is also where the host finds the bytes.
+// A device's global memory. Allocations are mapped from a fixed base, so a device pointer is the
+// same on every run and is also where the host finds the bytes.
 #pragma once
 
 #include "base/error.h"

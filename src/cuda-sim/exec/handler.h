@@ -49,8 +49,11 @@ ALWAYS_INLINE uint64_t lane_64(const uint32_t *rows, size_t lane) {
 ALWAYS_INLINE void write_row(uint32_t *restrict row, const uint32_t *restrict values,
                              LaneMask lanes) {
     if (lanes == ALL_LANES) {
-        FOR_EACH_LANE (lane)
-            row[lane] = values[lane];
+        // Spelled as vectors, or the compiler copies through the stack in narrower pieces.
+        typedef uint32_t Chunk __attribute__((vector_size(32), aligned(4), may_alias));
+#pragma GCC unroll 4
+        for (size_t chunk = 0; chunk < 4; chunk++)
+            ((Chunk *)row)[chunk] = ((const Chunk *)values)[chunk];
         return;
     }
     FOR_EACH_LANE (lane) {

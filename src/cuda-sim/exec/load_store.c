@@ -11,7 +11,8 @@ ALWAYS_INLINE void load(Warp *warp, const Instruction *instruction, LaneMask lan
         if (!span) return;
         LaneBytes data;
         span_read(span, instruction->access_bytes, &data);
-        bool may_be_stale = space != SPACE_SHARED && span->space == SPACE_GLOBAL && log && log->count;
+        bool may_be_stale =
+            space != SPACE_SHARED && span->space == SPACE_GLOBAL && log && log->count;
         if (may_be_stale && !access_log_load(log, warp, instruction, span, &data)) continue;
         results_from_bytes(warp->banks[BANK_REGISTER], instruction, &data, span->lanes);
     }

@@ -1,0 +1,21 @@
+libwarpsim_la_SOURCES += \
+	src/cuda-sim/lower/address_arithmetic.c \
+	src/cuda-sim/lower/addresses.c \
+	src/cuda-sim/lower/allocate.c \
+	src/cuda-sim/lower/branches.c \
+	src/cuda-sim/lower/calls.c \
+	src/cuda-sim/lower/contract.c \
+	src/cuda-sim/lower/dead_code.c \
+	src/cuda-sim/lower/emit.c \
+	src/cuda-sim/lower/fusion.h \
+	src/cuda-sim/lower/ir.c src/cuda-sim/lower/ir.h \
+	src/cuda-sim/lower/layout.c \
+	src/cuda-sim/lower/listing.c \
+	src/cuda-sim/lower/lower.c src/cuda-sim/lower/lower.h \
+	src/cuda-sim/lower/moves.c \
+	src/cuda-sim/lower/operands.c \
+	src/cuda-sim/lower/parameters.c \
+	src/cuda-sim/lower/passes.h \
+	src/cuda-sim/lower/reconvergence.c \
+	src/cuda-sim/lower/translate.c \
+	src/cuda-sim/lower/translator.h

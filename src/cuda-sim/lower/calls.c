@@ -1,0 +1,225 @@
+// Functions' frames, parameters and calls. A .param variable is a row of registers, one for each
+// word, unless its address is taken. The convention is in exec/control.h.
+#include "cuda-sim/exec/control.h"
+#include "cuda-sim/exec/move.h"
+#include "cuda-sim/lower/translator.h"
+
+#define FRAME_ALIGNMENT 16
+#define MAX_FRAME_BYTES GIB // only keeps the sum from overflowing; size_stack has the real limit
+#define MAX_PASSED_BYTES (16 * KIB)
+
+static bool place_in_frame(Translator *translator, const PtxVariable *variable) {
+    Function *function = translator->function;
+    if (ir_recall(&translator->stack_offsets, variable)) return true;
+    if (variable->alignment > FRAME_ALIGNMENT && !function->ptx->is_kernel)
+        return refuse(translator->lowering, variable->position,
+                      "a function's local variables can be aligned to at most %d bytes",
+                      FRAME_ALIGNMENT);
+    uint64_t offset = round_up(function->frame_bytes, max_u64(variable->alignment, 4));
+    if (offset + variable->bytes > MAX_FRAME_BYTES)
+        return refuse(translator->lowering, variable->position, "'%s' does not fit in local memory",
+                      variable->name);
+    ir_remember(translator->lowering, &translator->stack_offsets, variable, offset + 1);
+    function->frame_bytes = round_up(offset + variable->bytes, 4);
+    return true;
+}
+
+static bool lay_out_frame(Translator *translator) {
+    const PtxFunction *ptx = translator->function->ptx;
+    FOR_EACH (variable, &ptx->variables)
+        if ((*variable)->space == SPACE_LOCAL && !place_in_frame(translator, *variable))
+            return false;
+    bool makes_calls = false;
+    FOR_EACH (instruction, &ptx->instructions) {
+        makes_calls |= strncmp(instruction->opcode, "call", strlen("call")) == 0;
+        FOR_EACH (operand, &instruction->operands) {
+            bool takes_address =
+                operand->kind == OPERAND_VARIABLE && !ptx->is_kernel &&
+                operand->variable->space == SPACE_PARAM &&
+                operand->variable->index < ptx->results.count + ptx->parameters.count;
+            if (takes_address && !place_in_frame(translator, operand->variable)) return false;
+        }
+    }
+    // Hardware saves a return address, which is what ends a recursion that has no local variables.
+    if (makes_calls && !ptx->is_kernel) translator->function->frame_bytes += sizeof(uint64_t);
+    translator->function->frame_bytes =
+        round_up(translator->function->frame_bytes, FRAME_ALIGNMENT);
+    return true;
+}
+
+static bool check_passable(Translator *translator, const PtxVariable *variable, PtxPosition at) {
+    bool is_passable = variable->space == SPACE_PARAM
+                           ? variable->bytes && variable->bytes <= MAX_PASSED_BYTES
+                           : variable->space == SPACE_REG && variable->vector_length == 1 &&
+                                 variable->bytes && variable->bytes <= sizeof(uint64_t);
+    return is_passable || refuse(translator->lowering, at,
+                                 "'%s' cannot be passed: only a scalar register, or a .param of 1 "
+                                 "to 16384 bytes, is supported",
+                                 variable->name);
+}
+
+static void copy_to_or_from_frame(Translator *translator, const PtxVariable *variable,
+                                  bool stores) {
+    uintptr_t offset = ir_recall(&translator->stack_offsets, variable);
+    for (uint32_t i = 0; offset && i < rows_for(variable->bytes); i++) {
+        Value word = parameter_word(translator, variable, i), base = translator->stack_pointer;
+        Op *op = stores ? ADD_OP(translator, "st.local.b32", 0, base, word)
+                        : ADD_OP(translator, "ld.local.b32", 1, word, base);
+        op->space = SPACE_LOCAL;
+        op->access_bytes = sizeof(uint32_t);
+        op->offset = (int64_t)(offset - 1 + i * sizeof(uint32_t));
+    }
+}
+
+static Value whole_register(Translator *translator, const PtxVariable *variable, uint32_t number) {
+    return named_register(translator, variable, number, 0, rows_for(variable->bytes));
+}
+
+// Appends a value to the operands, as rows.
+static void send_value(Translator *translator, Value value) {
+    Value halves[3] = {value};
+    if (value.rows == 2) {
+        halves[0] = new_register(translator, 1);
+        halves[1] = new_register(translator, 1);
+        halves[2] = value;
+        add_internal_op(translator, &unpack_opcode, "mov.b64", TYPE_b64, 2, halves, 3);
+    }
+    for (unsigned row = 0; row < value.rows; row++)
+        vector_push(&translator->operands, halves[row]);
+}
+
+static bool is_wide_register(const PtxVariable *variable) {
+    return variable->space == SPACE_REG && variable->bytes == sizeof(uint64_t);
+}
+
+// Appends the rows that a variable is received in. A wide register comes as two halves, which
+// finish_receiving joins once the operation has been added.
+static void receive(Translator *translator, const PtxVariable *variable, uint32_t number) {
+    for (uint32_t row = 0; row < rows_for(variable->bytes); row++)
+        vector_push(&translator->operands, named_register(translator, variable, number,
+                                                          row + is_wide_register(variable), 1));
+}
+
+static void finish_receiving(Translator *translator, const PtxVariable *variable, uint32_t number) {
+    if (!is_wide_register(variable)) return;
+    Value parts[3] = {whole_register(translator, variable, number),
+                      named_register(translator, variable, number, 1, 1),
+                      named_register(translator, variable, number, 2, 1)};
+    add_internal_op(translator, &pack_opcode, "mov.b64", TYPE_b64, 1, parts, 3)->guard =
+        translator->guard;
+}
+
+static void send(Translator *translator, const PtxVariable *variable, uint32_t number) {
+    copy_to_or_from_frame(translator, variable, false);
+    if (variable->space == SPACE_REG)
+        send_value(translator, whole_register(translator, variable, number));
+    else
+        receive(translator, variable, number);
+}
+
+bool translate_entry(Translator *translator) {
+    const PtxFunction *ptx = translator->function->ptx;
+    translator->stack_pointer = literal(0, 1);
+    if (!lay_out_frame(translator)) return false;
+    if (ptx->is_kernel) return true;
+    FOR_EACH (result, &ptx->results)
+        if (!check_passable(translator, *result, (*result)->position)) return false;
+
+    Values *operands = &translator->operands;
+    translator->link = new_register(translator, 1);
+    translator->stack_pointer = new_register(translator, 1);
+    vector_push(operands, translator->link);
+    vector_push(operands, translator->stack_pointer);
+    FOR_EACH (parameter, &ptx->parameters) {
+        if (!check_passable(translator, *parameter, (*parameter)->position)) return false;
+        receive(translator, *parameter, 0);
+    }
+    add_internal_op(translator, &entry_opcode, "enter", TYPE_NONE, operands->count, operands->items,
+                    operands->count);
+    FOR_EACH (parameter, &ptx->parameters) {
+        finish_receiving(translator, *parameter, 0);
+        copy_to_or_from_frame(translator, *parameter, true);
+    }
+    return true;
+}
+
+void translate_ending(Translator *translator) {
+    const PtxFunction *ptx = translator->function->ptx;
+    Values *operands = &translator->operands;
+    operands->count = 0;
+    if (!ptx->is_kernel) vector_push(operands, translator->link);
+    FOR_EACH (result, &ptx->results)
+        send(translator, *result, 0);
+    add_op(translator, ptx->is_kernel ? "exit" : "ret", 0, operands->items, operands->count);
+}
+
+static bool send_argument(Translator *translator, const PtxOperand *argument,
+                          const PtxVariable *formal) {
+    if (argument->kind == OPERAND_VARIABLE && !is_kernel_parameter(argument->variable)) {
+        if (!check_passable(translator, argument->variable, argument->position)) return false;
+        send(translator, argument->variable, argument->number);
+        return true;
+    }
+    if (!formal || formal->bytes != ptx_types[formal->type].bytes)
+        return refuse(translator->lowering, argument->position,
+                      "this argument must be a register or a .param variable");
+    Value value;
+    if (!translate_source(translator, argument, expect(formal->type), &value)) return false;
+    send_value(translator, value);
+    return true;
+}
+
+static bool translate_callee(Translator *translator, const PtxOperand *callee, uint32_t *number) {
+    Value address;
+    *number = NOWHERE;
+    if (callee->kind == OPERAND_FUNCTION) {
+        *number = ir_recall(&translator->lowering->function_numbers, callee->function) - 1;
+        if (callee->function->is_kernel || !callee->function->is_defined)
+            return refuse(translator->lowering, callee->position,
+                          "calling '%s' is not supported: it is %s", callee->function->name,
+                          callee->function->is_kernel ? "a kernel" : "not defined in this module");
+    }
+    if (!translate_source(translator, callee, (Expectation){TYPE_u32, 4, true}, &address))
+        return false;
+    vector_push(&translator->operands, address);
+    Value stack_pointer = new_register(translator, 1);
+    ADD_OP(translator, "add.u32", 1, stack_pointer, translator->stack_pointer,
+           literal(translator->function->frame_bytes, 1));
+    vector_push(&translator->operands, stack_pointer);
+    return true;
+}
+
+bool translate_call(Translator *translator) {
+    static const PtxOperand nothing = {OPERAND_LIST};
+    const PtxInstruction *call = translator->instruction;
+    const PtxOperand *next = call->operands.items, *end = next + call->operands.count;
+    const PtxOperand *results = next < end && next->kind == OPERAND_LIST ? next++ : &nothing;
+    if (next == end) return refuse(translator->lowering, call->position, "call needs a function");
+    const PtxOperand *callee = next++;
+    const PtxOperand *arguments = next < end && next->kind == OPERAND_LIST ? next : &nothing;
+    const PtxFunction *known = callee->kind == OPERAND_FUNCTION ? callee->function : NULL;
+    if (known && known->parameters.count != arguments->count)
+        return refuse(translator->lowering, callee->position, "'%s' takes %u arguments, not %u",
+                      known->name, known->parameters.count, arguments->count);
+
+    FOR_EACH (result, results) {
+        if (result->kind != OPERAND_VARIABLE)
+            return refuse(translator->lowering, result->position,
+                          "a call's result needs a variable");
+        if (!check_passable(translator, result->variable, result->position)) return false;
+        receive(translator, result->variable, result->number);
+    }
+    Values *operands = &translator->operands;
+    uint32_t result_count = operands->count, number;
+    if (!translate_callee(translator, callee, &number)) return false;
+    for (uint32_t i = 0; i < arguments->count; i++)
+        if (!send_argument(translator, &arguments->items[i],
+                           known ? known->parameters.items[i] : NULL))
+            return false;
+    Op *op = add_op(translator, "call", result_count, operands->items, operands->count);
+    op->guard = translator->guard;
+    op->callee = number;
+    FOR_EACH (result, results)
+        finish_receiving(translator, result->variable, result->number);
+    return true;
+}

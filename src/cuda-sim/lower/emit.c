@@ -1,0 +1,167 @@
+// Writes the kernel's operations into the PC-to-instruction map, one instruction for each issue
+// slot.
+#include "cuda-sim/lower/passes.h"
+
+#include <ctype.h>
+
+#define RESERVED_REGISTERS 2 // hardware keeps a stack pointer, and counts one more
+#define MAX_OPERANDS UINT16_MAX
+
+typedef VECTOR(uint16_t) Scoreboard;
+
+typedef struct Emitter {
+    Lowering *lowering;
+    CodeMap *map;
+    const Function *function;
+    const Pc *pcs; // of each operation's first slot
+    Scoreboard scoreboard;
+} Emitter;
+
+static uint32_t frame_rows(const Function *function) {
+    return max_u64(max_u64(function->row_count, function->predicate_count), 1);
+}
+
+// The scoreboard has an entry for each row, then each predicate, then one that chains slots.
+static uint16_t chain_entry(const Function *function) {
+    return function->row_count + function->predicate_count;
+}
+
+static bool emit_operand(const Emitter *emitter, Value value, Operand *operand) {
+    if (value.bank == BANK_LABEL) value = literal(emitter->pcs[value.number], 1);
+    *operand = (Operand){0, value.bank, value.rows};
+    if (value.bank == BANK_LITERAL && !code_map_literal(emitter->map, value.number, value.rows,
+                                                        operand, emitter->lowering->error))
+        return false;
+    if (value.bank == BANK_CONSTANT) operand->index = value.number / sizeof(uint32_t) * WARP_SIZE;
+    if (is_virtual(value))
+        operand->index = emitter->function->registers.items[value.number].place *
+                         (value.bank == BANK_REGISTER ? WARP_SIZE : 1);
+    operand->inverted = value.inverted;
+    return true;
+}
+
+static void note_entry(Emitter *emitter, uint16_t entry) {
+    FOR_EACH (noted, &emitter->scoreboard)
+        if (*noted == entry) return;
+    vector_push(&emitter->scoreboard, entry);
+}
+
+static void note_value(Emitter *emitter, Value value) {
+    if (!is_virtual(value)) return;
+    uint32_t place = emitter->function->registers.items[value.number].place;
+    if (value.bank == BANK_PREDICATE) note_entry(emitter, emitter->function->row_count + place);
+    for (unsigned row = 0; row < value.rows; row++)
+        note_entry(emitter, place + row);
+}
+
+static void emit_timing(Emitter *emitter, Op *op, const char *slot, Instruction *instruction) {
+    static const char pipe_letters[PIPE_COUNT + 1] = "ifhdsrcm";
+    bool is_last = !slot[1];
+    instruction->pipe = strchr(pipe_letters, tolower(*slot)) - pipe_letters;
+    instruction->constant_offset = NO_CONSTANT;
+    emitter->scoreboard.count = 0;
+    if (isupper(slot[1])) note_entry(emitter, chain_entry(emitter->function));
+    for (uint32_t i = 0; is_last && i < op->result_count; i++)
+        note_value(emitter, op->operands[i]);
+    instruction->written_count = emitter->scoreboard.count;
+    if (isupper(*slot)) note_entry(emitter, chain_entry(emitter->function));
+    for (uint32_t i = op->result_count; i <= op->operand_count; i++) {
+        Value value = *operand_or_guard(op, i);
+        note_value(emitter, value);
+        if (value.bank == BANK_CONSTANT && slot == op->opcode.row->slots)
+            instruction->constant_offset = value.number;
+    }
+    instruction->scoreboard_count = emitter->scoreboard.count;
+    instruction->scoreboard = arena_copy(&emitter->map->arena, emitter->scoreboard.items,
+                                         emitter->scoreboard.count, sizeof(uint16_t));
+}
+
+static void emit_control(const Emitter *emitter, const Op *op, Instruction *instruction) {
+    const Function *function = emitter->function;
+    if (op_kind(op) == KIND_BRANCH) {
+        instruction->branch.target =
+            op_is(op, "bra") ? emitter->pcs[op->operands[0].number] : NO_PC;
+        instruction->branch.reconvergence =
+            op->reconvergence == NOWHERE ? NO_PC : emitter->pcs[op->reconvergence];
+    } else if (op_kind(op) == KIND_CALL) {
+        instruction->call.target =
+            op->callee == NOWHERE ? NO_PC : emitter->lowering->functions.items[op->callee].entry;
+        instruction->call.frame_rows = frame_rows(function);
+    } else if (op_kind(op) == KIND_ENTRY) {
+        instruction->entry.frame_rows = frame_rows(function);
+        instruction->entry.stack_bytes = function->frame_bytes;
+    }
+}
+
+static bool emit_execution(const Emitter *emitter, const Op *op, Instruction *instruction) {
+    uint32_t count = op_is(op, "bra") ? 0 : op->operand_count;
+    if (count > MAX_OPERANDS)
+        return refuse(emitter->lowering, op->origin->position, "more than %d operands",
+                      MAX_OPERANDS);
+    Operand *operands = arena_alloc(&emitter->map->arena, count, sizeof *operands);
+    for (uint32_t i = 0; i < count; i++)
+        if (!emit_operand(emitter, op->operands[i], &operands[i])) return false;
+    instruction->handler =
+        opcode_handler(op->opcode.row, emitter->lowering->lowerer->target.vectorizes);
+    instruction->operands = operands;
+    instruction->operand_count = count;
+    instruction->result_count = op->result_count;
+    instruction->modifiers = op->opcode.modifiers;
+    instruction->type = op->opcode.type;
+    instruction->source_type = op->opcode.source_type;
+    instruction->space = op->space;
+    instruction->access_bytes = op->access_bytes;
+    instruction->kind = op_kind(op);
+    instruction->offset = op->offset;
+    emit_control(emitter, op, instruction);
+    return emit_operand(emitter, op->guard, &instruction->guard);
+}
+
+static bool emit_function(Lowering *lowering, Function *function) {
+    Pc *pcs = arena_alloc(&lowering->arena, function->ops.count + 1, sizeof *pcs);
+    pcs[0] = function->entry;
+    for (size_t i = 0; i < function->ops.count; i++)
+        pcs[i + 1] = pcs[i] + strlen(function->ops.items[i].opcode.row->slots);
+
+    CodeMap *map = lowering->lowerer->map;
+    Emitter emitter = {lowering, map, function, pcs};
+    Instruction *instruction = map->instructions + function->entry;
+    bool emitted = true;
+    FOR_EACH (op, &function->ops) {
+        InstructionOrigin *origin = ARENA_NEW(&map->arena, InstructionOrigin);
+        *origin = (InstructionOrigin){op->spelling, op->origin->position, op->origin->source};
+        for (const char *slot = op->opcode.row->slots; *slot; slot++, instruction++) {
+            instruction->origin = origin;
+            emit_timing(&emitter, op, slot, instruction);
+        }
+        emitted = emitted && emit_execution(&emitter, op, instruction - 1);
+    }
+    vector_free(&emitter.scoreboard);
+    return emitted;
+}
+
+bool emit_kernel(Lowering *lowering) {
+    CodeMap *map = lowering->lowerer->map;
+    KernelCode *code = lowering->code;
+    Routine *routines = arena_alloc(&map->arena, lowering->functions.count, sizeof *routines);
+    uint32_t most_callee_rows = 0;
+    code->entry = map->count;
+    FOR_EACH (function, &lowering->functions) {
+        size_t slots = 0;
+        FOR_EACH (op, &function->ops)
+            slots += strlen(op->opcode.row->slots);
+        function->entry = map->count;
+        if (!code_map_append(map, slots, lowering->error)) return false;
+        if (code->routine_count) most_callee_rows = max_u64(most_callee_rows, function->row_count);
+        routines[code->routine_count++] = (Routine){function->ptx, function->entry};
+        code->scoreboard_size = max_u64(code->scoreboard_size, chain_entry(function) + 1u);
+    }
+    code->end = map->count;
+    code->routines = routines;
+    code->frame_rows = frame_rows(&lowering->functions.items[0]);
+    code->registers =
+        lowering->functions.items[0].row_count + most_callee_rows + RESERVED_REGISTERS;
+    FOR_EACH (function, &lowering->functions)
+        if (!emit_function(lowering, function)) return false;
+    return true;
+}

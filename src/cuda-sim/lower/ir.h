@@ -1,0 +1,116 @@
+// What the lowering passes work on: a function as a list of operations on virtual registers.
+#pragma once
+
+#include "cuda-sim/exec/opcode.h"
+#include "cuda-sim/lower/lower.h"
+
+#define NOWHERE UINT32_MAX
+
+// A branch target. No other bank than those of enum Bank survives lowering.
+#define BANK_LABEL BANK_COUNT
+
+typedef struct Value {
+    // A virtual register's number, a literal's bits, a constant's byte offset or a label's
+    // operation.
+    uint64_t number;
+    uint8_t bank, rows;
+    bool inverted;
+} Value;
+
+typedef struct Op {
+    const char *spelling;
+    DecodedOpcode opcode;
+    const PtxInstruction *origin;
+    Value *operands; // results first
+    uint32_t operand_count, result_count;
+    Value guard;
+    PtxSpace space;
+    uint32_t access_bytes;
+    int64_t offset;
+    uint32_t callee;        // its place among the kernel's functions; NOWHERE if indirect
+    uint32_t reconvergence; // an operation, or NOWHERE
+    uint32_t block;
+    bool is_removed;
+} Op;
+
+typedef VECTOR(uint32_t) Indices;
+
+typedef struct BasicBlock {
+    uint32_t first, end; // its operations
+    Indices successors, predecessors;
+    bool may_repeat; // it may lie in a loop
+} BasicBlock;
+
+typedef struct VirtualRegister {
+    uint8_t rows; // 0 for a predicate
+    // As of the last ir_analyse.
+    uint32_t write_count, read_count;
+    uint32_t writer, first_reader;
+    uint32_t place; // its first row or its predicate, once allocated
+} VirtualRegister;
+
+typedef struct Function {
+    const PtxFunction *ptx;
+    VECTOR(Op) ops;
+    VECTOR(BasicBlock) blocks;
+    VECTOR(VirtualRegister) registers;
+    uint32_t frame_bytes; // of the thread's stack
+    uint32_t row_count, predicate_count;
+    Pc entry;
+} Function;
+
+// The lowering of one kernel.
+typedef struct Lowering {
+    Lowerer *lowerer;
+    KernelCode *code;
+    VECTOR(Function) functions; // the kernel, then all that it can call
+    Map function_numbers;       // from 1, keyed by PtxFunction pointer
+    Map shared_offsets;         // plus 1, keyed by PtxVariable pointer
+    Arena arena;
+    Error *error;
+} Lowering;
+
+// Sets the error, at a place in the module, and yields false.
+PRINTF_LIKE(3, 4) bool refuse(Lowering *lowering, PtxPosition position, const char *format, ...);
+
+// NULL, with the reason in the lowering's error, if the opcode table has no such row.
+const DecodedOpcode *ir_decode(Lowering *lowering, const char *spelling);
+
+// Makes `op` another instruction, which must be in the table, with these operands.
+void ir_rewrite(Lowering *lowering, Op *op, const char *spelling, uint32_t result_count,
+                const Value *operands, uint32_t operand_count);
+
+// Drops removed operations, and then brings the blocks and the registers' counts up to date.
+void ir_analyse(Function *function);
+void ir_free(Function *function);
+
+bool op_is(const Op *op, const char *mnemonic);
+
+// Maps keyed by pointer. A number of 0 means that the key is absent.
+void ir_remember(Lowering *lowering, Map *map, const void *key, uintptr_t number);
+uintptr_t ir_recall(const Map *map, const void *key);
+
+static inline bool is_virtual(Value value) {
+    return value.bank == BANK_REGISTER || value.bank == BANK_PREDICATE;
+}
+
+static inline bool is_guarded(const Op *op) {
+    return op->guard.bank != BANK_NONE;
+}
+
+static inline InstructionKind op_kind(const Op *op) {
+    return op->opcode.row->kind;
+}
+
+static inline bool op_has(const Op *op, Modifier modifier) {
+    return modifiers_have(&op->opcode.modifiers, modifier);
+}
+
+static inline Value literal(uint64_t bits, unsigned rows) {
+    return (Value){rows == 2 ? bits : (uint32_t)bits, BANK_LITERAL, rows};
+}
+
+// The operands from `first` on and then the guard, for `for (i = first; i <= operand_count; i++)`.
+static inline Value *operand_or_guard(Op *op, uint32_t index) {
+    return index < op->operand_count ? &op->operands[index] : &op->guard;
+}

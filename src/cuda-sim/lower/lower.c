@@ -1,0 +1,47 @@
+#include "cuda-sim/lower/passes.h"
+
+typedef struct Pass {
+    void (*run)(Lowering *lowering, Function *function);
+    bool is_folding; // left out when the target does not fold operands
+} Pass;
+
+// Contraction is the only pass that changes a value. It runs before any that can be left out, so
+// that what it finds does not depend on them.
+static const Pass passes[] = {
+    {simplify_branches, false}, {contract_multiply_adds, false}, {fold_moves, true},
+    {remove_dead_code, true},   {fold_address_arithmetic, true}, {remove_dead_code, true},
+};
+
+static bool lower_function(Lowering *lowering, Function *function) {
+    if (!translate(lowering, function)) return false;
+    ir_analyse(function);
+    for (size_t i = 0; i < ARRAY_LENGTH(passes); i++) {
+        if (passes[i].is_folding && !lowering->lowerer->target.folds_operands) continue;
+        passes[i].run(lowering, function);
+        ir_analyse(function);
+    }
+    find_reconvergence(function);
+    return allocate_registers(lowering, function);
+}
+
+const KernelCode *lower_kernel(Lowerer *lowerer, const PtxFunction *kernel, Error *error) {
+    Lowering lowering = {lowerer, ARENA_NEW(&lowerer->map->arena, KernelCode), .error = error};
+    lowering.code->module = lowerer->module;
+    bool lowered = lay_out_kernel(&lowering, kernel);
+    FOR_EACH (function, &lowering.functions)
+        lowered = lowered && lower_function(&lowering, function);
+    lowered = lowered && size_stack(&lowering) && emit_kernel(&lowering);
+
+    FOR_EACH (function, &lowering.functions)
+        ir_free(function);
+    vector_free(&lowering.functions);
+    map_free(&lowering.function_numbers);
+    map_free(&lowering.shared_offsets);
+    arena_free(&lowering.arena);
+    return lowered ? lowering.code : NULL;
+}
+
+void lowerer_free(Lowerer *lowerer) {
+    map_free(&lowerer->opcodes);
+    vector_free(&lowerer->pointed_to);
+}

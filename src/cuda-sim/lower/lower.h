@@ -1,0 +1,33 @@
+// Turns a kernel's PTX into machine instructions in the PC-to-instruction map.
+#pragma once
+
+#include "base/vector.h"
+#include "cuda-sim/exec/code_map.h"
+
+#include <stdio.h>
+
+typedef struct LowerTarget {
+    unsigned capability;  // 70 for sm_70
+    uint32_t stack_bytes; // added to a thread's stack when its calls have no static bound
+    bool folds_operands;
+    bool vectorizes;
+} LowerTarget;
+
+// Lowers the kernels of one module. Set the first four members and leave the rest zero.
+typedef struct Lowerer {
+    CodeMap *map;
+    const PtxModule *module;
+    LowerTarget target;
+    const Map *variable_addresses; // keyed by PtxVariable pointer: the global and constant ones
+
+    Map opcodes; // decoded, by spelling
+    bool has_found_pointed_to;
+    VECTOR(const PtxFunction *) pointed_to; // what an indirect call may reach
+} Lowerer;
+
+// The result belongs to the map. An error reads "NAME:LINE:COLUMN: what is wrong".
+const KernelCode *lower_kernel(Lowerer *lowerer, const PtxFunction *kernel, Error *error);
+void lowerer_free(Lowerer *lowerer);
+
+// Writes a line for each of the kernel's machine instructions.
+void kernel_code_list(const CodeMap *map, const KernelCode *code, FILE *out);

@@ -1,0 +1,206 @@
+// PTX operands as values: registers, literals and special registers.
+#include "cuda-sim/exec/special.h"
+#include "cuda-sim/lower/translator.h"
+
+typedef struct RegisterName {
+    const PtxVariable *variable;
+    uint32_t number, part;
+} RegisterName;
+
+static Value register_value(uint64_t number, unsigned rows) {
+    return (Value){number, rows ? BANK_REGISTER : BANK_PREDICATE, rows};
+}
+
+Value new_register(Translator *translator, unsigned rows) {
+    vector_push(&translator->function->registers, (VirtualRegister){.rows = rows});
+    return register_value(translator->function->registers.count - 1, rows);
+}
+
+Value named_register(Translator *translator, const PtxVariable *variable, uint32_t number,
+                     uint32_t part, unsigned rows) {
+    RegisterName name = {variable, number, part};
+    uintptr_t known = (uintptr_t)map_get(&translator->registers, &name, sizeof name);
+    if (known) return register_value(known - 1, rows);
+    Value value = new_register(translator, rows);
+    map_put(&translator->registers, arena_copy(&translator->lowering->arena, &name, 1, sizeof name),
+            sizeof name, (void *)(uintptr_t)(value.number + 1));
+    return value;
+}
+
+Op *add_op(Translator *translator, const char *spelling, uint32_t result_count,
+           const Value *operands, uint32_t operand_count) {
+    Op op = {.origin = translator->instruction};
+    ir_rewrite(translator->lowering, &op, spelling, result_count, operands, operand_count);
+    vector_push(&translator->function->ops, op);
+    return &vector_last(&translator->function->ops);
+}
+
+Op *add_internal_op(Translator *translator, const Opcode *row, const char *spelling, PtxType type,
+                    uint32_t result_count, const Value *operands, uint32_t operand_count) {
+    Value *copy = arena_copy(&translator->lowering->arena, operands, operand_count, sizeof *copy);
+    vector_push(&translator->function->ops, (Op){spelling,
+                                                 {row, .type = type},
+                                                 translator->instruction,
+                                                 copy,
+                                                 operand_count,
+                                                 result_count});
+    return &vector_last(&translator->function->ops);
+}
+
+static bool refuse_mismatch(Translator *translator, const PtxOperand *operand, Expectation expected,
+                            const char *what) {
+    Lowering *lowering = translator->lowering;
+    const char *opcode = translator->instruction->opcode;
+    if (!expected.bytes)
+        return refuse(lowering, operand->position, "%s needs a predicate here", opcode);
+    return refuse(lowering, operand->position, "%s needs a %s of %s%u bits here", opcode, what,
+                  expected.may_be_wider ? "at least " : "", expected.bytes * 8);
+}
+
+// Which element of a vector register the operand selects; NOWHERE if the selector is not one.
+static uint32_t selected_element(const PtxOperand *operand) {
+    static const char names[] = "xyzwrgba";
+    if (!operand->selector) return operand->variable->vector_length == 1 ? 0 : NOWHERE;
+    const char *name = operand->selector[1] ? NULL : strchr(names, operand->selector[0]);
+    uint32_t element = name ? (name - names) % 4 : NOWHERE;
+    uint32_t length = operand->variable->vector_length;
+    return length > 1 && element < length ? element : NOWHERE;
+}
+
+static bool translate_register(Translator *translator, const PtxOperand *operand,
+                               Expectation expected, Value *value) {
+    const PtxVariable *variable = operand->variable;
+    unsigned bytes = ptx_types[variable->type].bytes;
+    uint32_t element = selected_element(operand);
+    bool fits = bytes == expected.bytes ||
+                (expected.may_be_wider && bytes > expected.bytes && bytes <= sizeof(uint64_t));
+    if (!fits || element == NOWHERE || operand->negated || operand->integer ||
+        (operand->inverted && bytes))
+        return refuse_mismatch(translator, operand, expected, "plain register");
+    *value = named_register(translator, variable, operand->number, element, rows_for(bytes));
+    value->inverted = operand->inverted;
+    return true;
+}
+
+static bool is_register(const PtxOperand *operand) {
+    return operand->kind == OPERAND_VARIABLE && operand->variable->space == SPACE_REG;
+}
+
+static const PtxOperand *without_braces(const PtxOperand *operand) {
+    return operand->kind == OPERAND_VECTOR && operand->count == 1 ? operand->items : operand;
+}
+
+bool translate_result(Translator *translator, const PtxOperand *operand, Expectation expected,
+                      Value *value) {
+    operand = without_braces(operand);
+    if (operand->kind == OPERAND_SINK) {
+        *value = new_register(translator, rows_for(expected.bytes));
+        return true;
+    }
+    if (operand->kind == OPERAND_SPECIAL)
+        return refuse(translator->lowering, operand->position, "'%s' is not a declared register",
+                      operand->special);
+    if (!is_register(operand) || operand->inverted)
+        return refuse_mismatch(translator, operand, expected, "register");
+    return translate_register(translator, operand, expected, value);
+}
+
+static bool translate_literal(Translator *translator, const PtxOperand *operand,
+                              Expectation expected, Value *value) {
+    uint64_t bits = operand->integer;
+    bool is_integer = operand->kind == OPERAND_INTEGER;
+    if (!expected.bytes && is_integer) {
+        *value = literal((bits != 0) != operand->inverted ? ALL_LANES : 0, 1);
+        return true;
+    }
+    PtxTypeClass class = ptx_types[expected.type].class;
+    bool wants_float = class == CLASS_FLOAT || (class == CLASS_BITS && !is_integer);
+    if (wants_float ? expected.bytes < sizeof(float) : !is_integer)
+        return refuse(translator->lowering, operand->position, "%s cannot take this literal",
+                      translator->instruction->opcode);
+    if (wants_float) {
+        float narrow;
+        double wide;
+        memcpy(&narrow, &bits, sizeof narrow);
+        memcpy(&wide, &bits, sizeof wide);
+        if (is_integer) wide = (double)operand->integer;
+        if (operand->kind == OPERAND_FLOAT32)
+            wide = narrow;
+        else
+            narrow = (float)wide;
+        memcpy(&bits, expected.bytes == sizeof wide ? (void *)&wide : &narrow, expected.bytes);
+    }
+    *value = literal(bits, rows_for(expected.bytes));
+    return true;
+}
+
+static bool translate_special(Translator *translator, const PtxOperand *operand,
+                              Expectation expected, Value *value) {
+    const SpecialRegister *special = special_registers;
+    while (special->name && strcmp(special->name, operand->special) != 0)
+        special++;
+    if (!special->name)
+        return refuse(translator->lowering, operand->position,
+                      "'%s' is neither a declared register nor a supported special register",
+                      operand->special);
+    // Old PTX reads 32-bit special registers as 16 bits.
+    if (!expected.bytes || expected.bytes > special->bytes)
+        return refuse_mismatch(translator, operand, expected, "value");
+    unsigned rows = rows_for(expected.bytes);
+    *value = new_register(translator, rows);
+    if (special->reader)
+        add_internal_op(translator, special->reader, special->name, TYPE_NONE, 1, value, 1)
+            ->offset = special->detail;
+    else
+        ADD_OP(translator, rows == 2 ? "mov.b64" : "mov.b32", 1, *value,
+               (Value){special->detail, BANK_CONSTANT, rows});
+    return true;
+}
+
+bool translate_source(Translator *translator, const PtxOperand *operand, Expectation expected,
+                      Value *value) {
+    operand = without_braces(operand);
+    if (is_register(operand)) return translate_register(translator, operand, expected, value);
+    switch (operand->kind) {
+    case OPERAND_INTEGER:
+    case OPERAND_FLOAT32:
+    case OPERAND_FLOAT64: return translate_literal(translator, operand, expected, value);
+    case OPERAND_SPECIAL: return translate_special(translator, operand, expected, value);
+    case OPERAND_FUNCTION:
+        if (expected.bytes < sizeof(uint32_t)) break;
+        *value = literal(function_address(operand->function), rows_for(expected.bytes));
+        return true;
+    case OPERAND_ADDRESS: // name[2]
+        if (operand->count != 1 || operand->items->kind != OPERAND_VARIABLE ||
+            is_register(operand->items) || expected.bytes < sizeof(uint32_t))
+            break;
+        return translate_variable_address(translator, operand->items, rows_for(expected.bytes),
+                                          value);
+    case OPERAND_VARIABLE:
+        if (expected.bytes < sizeof(uint32_t)) break;
+        return translate_variable_address(translator, operand, rows_for(expected.bytes), value);
+    default: break;
+    }
+    return refuse_mismatch(translator, operand, expected, "value");
+}
+
+bool translate_vector(Translator *translator, const PtxOperand *operand, Expectation expected,
+                      unsigned length, bool is_result) {
+    bool is_whole_register =
+        is_register(operand) && !operand->selector && operand->variable->vector_length == length;
+    if (length > 1 && !is_whole_register &&
+        (operand->kind != OPERAND_VECTOR || operand->count != length))
+        return refuse(translator->lowering, operand->position, "%s needs a vector of %u here",
+                      translator->instruction->opcode, length);
+    for (unsigned i = 0; i < length; i++) {
+        PtxOperand element = length > 1 && !is_whole_register ? operand->items[i] : *operand;
+        if (length > 1 && is_whole_register)
+            element.selector = (const char *[]){"x", "y", "z", "w"}[i];
+        Value value;
+        if (!(is_result ? translate_result : translate_source)(translator, &element, expected,
+                                                               &value))
+            return false;
+        vector_push(&translator->operands, value);
+    }
+    return true;
+}

@@ -1,0 +1,21 @@
+// The steps of lowering, in the order that lower.c runs them. Each has a file of its own.
+#pragma once
+
+#include "cuda-sim/lower/ir.h"
+
+// Finds every function that the kernel can call, and places its parameters and shared variables.
+bool lay_out_kernel(Lowering *lowering, const PtxFunction *kernel);
+
+// For each function. Every pass starts from an analysed function.
+bool translate(Lowering *lowering, Function *function);
+void simplify_branches(Lowering *lowering, Function *function);
+void contract_multiply_adds(Lowering *lowering, Function *function);
+void fold_moves(Lowering *lowering, Function *function);
+void fold_address_arithmetic(Lowering *lowering, Function *function);
+void remove_dead_code(Lowering *lowering, Function *function);
+void find_reconvergence(Function *function);
+bool allocate_registers(Lowering *lowering, Function *function);
+
+// For the kernel again.
+bool size_stack(Lowering *lowering);
+bool emit_kernel(Lowering *lowering);

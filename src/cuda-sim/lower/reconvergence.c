@@ -1,0 +1,91 @@
+// Finds where the lanes that a branch splits meet again: its immediate post-dominator.
+//
+// Lanes that exit are never waited for, so a side exit must not push that point to the end of the
+// kernel. The blocks are therefore taken in regions: first all that can reach the main ending, then
+// what is left for each other ending. Within a region the edges that leave it do not count.
+#include "cuda-sim/lower/passes.h"
+
+typedef struct Node {
+    uint32_t region;    // its ending's block, or NOWHERE
+    uint32_t rank;      // in post-order from that ending, against the edges
+    uint32_t dominator; // post-dominator
+    uint32_t next_edge;
+} Node;
+
+static void order_region(const Function *function, Node *nodes, uint32_t ending, Indices *order) {
+    Indices stack = {0};
+    nodes[ending].region = ending;
+    vector_push(&stack, ending);
+    while (stack.count) {
+        uint32_t block = vector_last(&stack);
+        const Indices *predecessors = &function->blocks.items[block].predecessors;
+        if (nodes[block].next_edge == predecessors->count) {
+            nodes[block].rank = order->count;
+            vector_push(order, block);
+            stack.count--;
+            continue;
+        }
+        uint32_t predecessor = predecessors->items[nodes[block].next_edge++];
+        if (nodes[predecessor].region != NOWHERE) continue;
+        nodes[predecessor].region = ending;
+        vector_push(&stack, predecessor);
+    }
+    vector_free(&stack);
+}
+
+static uint32_t common_dominator(const Node *nodes, uint32_t a, uint32_t b) {
+    while (a != b) {
+        if (nodes[a].rank < nodes[b].rank)
+            a = nodes[a].dominator;
+        else
+            b = nodes[b].dominator;
+    }
+    return a;
+}
+
+// The iterative algorithm of Cooper, Harvey and Kennedy.
+static void solve_region(const Function *function, Node *nodes, uint32_t ending) {
+    Indices order = {0};
+    order_region(function, nodes, ending, &order);
+    nodes[ending].dominator = ending;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (size_t rank = order.count; rank-- > 0;) {
+            uint32_t block = order.items[rank], dominator = NOWHERE;
+            if (block == ending) continue;
+            FOR_EACH (successor, &function->blocks.items[block].successors) {
+                const Node *node = &nodes[*successor];
+                if (node->region != ending || node->dominator == NOWHERE) continue;
+                dominator = dominator == NOWHERE ? *successor
+                                                 : common_dominator(nodes, dominator, *successor);
+            }
+            changed |= dominator != nodes[block].dominator;
+            nodes[block].dominator = dominator;
+        }
+    }
+    vector_free(&order);
+}
+
+// A return, then exits, then traps, then the end of a loop that only guarded exits leave.
+static unsigned ending_priority(const Function *function, const BasicBlock *block) {
+    const Op *last = &function->ops.items[block->end - 1];
+    if (!block->successors.count) return op_is(last, "ret") ? 0 : op_is(last, "exit") ? 1 : 2;
+    return 3;
+}
+
+void find_reconvergence(Function *function) {
+    Node *nodes = xcalloc(function->blocks.count, sizeof *nodes);
+    for (size_t block = 0; block < function->blocks.count; block++)
+        nodes[block] = (Node){.region = NOWHERE, .dominator = NOWHERE};
+    for (unsigned priority = 0; priority <= 3; priority++)
+        for (uint32_t block = function->blocks.count; block-- > 0;)
+            if (nodes[block].region == NOWHERE &&
+                ending_priority(function, &function->blocks.items[block]) == priority)
+                solve_region(function, nodes, block);
+    FOR_EACH (op, &function->ops) {
+        uint32_t dominator = nodes[op->block].dominator;
+        op->reconvergence =
+            dominator == op->block ? NOWHERE : function->blocks.items[dominator].first;
+    }
+    free(nodes);
+}

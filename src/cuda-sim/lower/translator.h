@@ -1,0 +1,88 @@
+// What the parts of the translation from PTX to operations share.
+#pragma once
+
+#include "cuda-sim/lower/ir.h"
+
+typedef VECTOR(Value) Values;
+
+typedef struct Translator {
+    Lowering *lowering;
+    Function *function;
+    const PtxInstruction *instruction;
+    Value guard;
+    Map registers;     // number + 1, keyed by RegisterName
+    Map stack_offsets; // plus 1, keyed by PtxVariable pointer
+    Value stack_pointer, link, carry;
+    Values operands; // of the operation being built
+} Translator;
+
+// What an operand must be.
+typedef struct Expectation {
+    PtxType type;   // how a literal is read
+    unsigned bytes; // 0 for a predicate
+    bool may_be_wider;
+} Expectation;
+
+static inline Expectation expect(PtxType type) {
+    return (Expectation){type, ptx_types[type].bytes};
+}
+
+static inline unsigned rows_for(unsigned bytes) {
+    return divide_up(bytes, sizeof(uint32_t));
+}
+
+// operands.c
+
+Value new_register(Translator *translator, unsigned rows);
+// One part of a variable that lives in registers: an element of a vector, or a word of a .param.
+Value named_register(Translator *translator, const PtxVariable *variable, uint32_t number,
+                     uint32_t part, unsigned rows);
+
+// Adds an operation with no guard. The pointer lasts until the next is added.
+#define ADD_OP(translator, spelling, result_count, ...)                                            \
+    add_op(translator, spelling, result_count, (Value[]){__VA_ARGS__},                             \
+           ARRAY_LENGTH(((Value[]){__VA_ARGS__})))
+Op *add_op(Translator *translator, const char *spelling, uint32_t result_count,
+           const Value *operands, uint32_t operand_count);
+// The same, for a row that PTX cannot spell.
+Op *add_internal_op(Translator *translator, const Opcode *row, const char *spelling, PtxType type,
+                    uint32_t result_count, const Value *operands, uint32_t operand_count);
+
+bool translate_result(Translator *translator, const PtxOperand *operand, Expectation expected,
+                      Value *value);
+bool translate_source(Translator *translator, const PtxOperand *operand, Expectation expected,
+                      Value *value);
+// Appends the `length` elements of {a, b}, or of a vector register, to the translator's operands.
+bool translate_vector(Translator *translator, const PtxOperand *operand, Expectation expected,
+                      unsigned length, bool is_result);
+
+// addresses.c
+
+// The address of a variable in its own state space, plus `offset`.
+bool translate_variable_address(Translator *translator, const PtxOperand *operand, unsigned rows,
+                                Value *value);
+// Sets the op's space and offset, and gives the base.
+bool translate_address(Translator *translator, const PtxOperand *operand, Op *op, Value *base);
+// Whether the variable is a parameter of the kernel.
+bool is_kernel_parameter(const PtxVariable *variable);
+
+// calls.c
+
+// Places the function's local variables, and adds what it starts with.
+bool translate_entry(Translator *translator);
+// Adds what a function ends with, where every `ret` leads.
+void translate_ending(Translator *translator);
+bool translate_call(Translator *translator);
+
+// parameters.c
+
+static inline Value parameter_word(Translator *translator, const PtxVariable *variable,
+                                   uint32_t word) {
+    return named_register(translator, variable, 0, word, 1);
+}
+
+// Whether an address names a .param variable that lives in registers.
+bool lives_in_registers(const Translator *translator, const PtxOperand *address);
+// Turns a load or store of such a variable, whose operands the translator holds, into moves.
+bool translate_parameter_access(Translator *translator, const Op *access,
+                                const PtxOperand *address);
