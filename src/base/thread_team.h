@@ -1,0 +1,15 @@
+// Runs the shares of a short job on several threads, many thousands of times a second.
+#pragma once
+
+#include "base/error.h"
+
+typedef struct ThreadTeam ThreadTeam;
+typedef void ShareOfWork(void *context, unsigned share);
+
+// The caller of thread_team_run is one of the `size` threads.
+ThreadTeam *thread_team_create(unsigned size, ShareOfWork *work, void *context, Error *error);
+void thread_team_destroy(ThreadTeam *team);
+
+// Does every share once, and returns when all are done. A share stays with one thread where it can.
+// The caller takes over any whose thread is late, so a host with few free cores is not slowed much.
+void thread_team_run(ThreadTeam *team);

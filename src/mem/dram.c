@@ -1,0 +1,195 @@
+#include "mem/dram.h"
+
+#define DRAM_SCHEDULER(name, meaning) extern const DramScheduler dram_scheduler_##name;
+#include "config/policies.def"
+
+static const DramScheduler *find_scheduler(const char *wanted) {
+#define DRAM_SCHEDULER(name, meaning)                                                              \
+    if (strcmp(wanted, #name) == 0) return &dram_scheduler_##name;
+#include "config/policies.def"
+    abort(); // the config was validated against the same rows
+}
+
+void dram_channel_init(DramChannel *channel, const Config *config) {
+    *channel = (DramChannel){.config = config,
+                             .scheduler = find_scheduler(config->dram_scheduler.text),
+                             .map = dram_address_map(config)};
+    dram_timing_init(&channel->timing, config);
+    channel->refresh_at =
+        channel->timing.refresh_interval ? channel->timing.refresh_interval : NEVER;
+    for (unsigned bank = 0; bank < MAX_BANKS; bank++)
+        channel->banks[bank].open_row = NO_ROW;
+}
+
+static void choose_again(DramChannel *channel, unsigned index, DramCommand direction) {
+    DramBank *bank = &channel->banks[index];
+    Packet *oldest = bank->waiting[direction].head;
+    Packet *chosen = oldest ? channel->scheduler->choose(oldest, bank->open_row) : NULL;
+    uint64_t bit = single_bit(index), was_missing = channel->missing[direction];
+    bank->chosen[direction] = chosen;
+    channel->hitting[direction] &= ~bit;
+    channel->missing[direction] &= ~bit;
+    if (!chosen) return;
+    (chosen->row == bank->open_row ? channel->hitting : channel->missing)[direction] |= bit;
+    if (channel->missing[direction] & ~was_missing) channel->row_command_at = 0;
+}
+
+static DramCommand direction_of(const Packet *packet) {
+    return packet->kind == PACKET_WRITE ? DRAM_WRITE : DRAM_READ;
+}
+
+// When the next request can enter its queue.
+static uint64_t next_admission(const DramChannel *channel) {
+    const Packet *packet = channel->requests.inbox.head;
+    if (!packet) return NEVER;
+    DramCommand direction = direction_of(packet);
+    uint32_t limit = direction == DRAM_WRITE ? channel->config->dram_write_queue_entries
+                                             : channel->config->dram_read_queue_entries;
+    return channel->queued[direction] < limit ? packet->time : NEVER;
+}
+
+static void admit(DramChannel *channel) {
+    Packet *packet = port_take(&channel->requests);
+    Placed place = dram_bank_of(&channel->map, packet->line);
+    DramCommand direction = direction_of(packet);
+    packet->row = place.round;
+    packet->missing = packet->sectors;
+    packet->time = channel->arrivals++; // in here, only its order matters
+    channel->queued[direction]++;
+    queue_push(&channel->banks[place.place].waiting[direction], packet);
+    choose_again(channel, place.place, direction);
+}
+
+// Turning the bus round is slow, so writes wait until no read does or until their queue is full.
+static void choose_direction(DramChannel *channel) {
+    uint32_t reads = channel->queued[DRAM_READ], writes = channel->queued[DRAM_WRITE];
+    if (!writes) channel->batch_left = 0;
+    // Reads get a turn between two batches.
+    if (writes == channel->config->dram_write_queue_entries && channel->last_moved == DRAM_READ)
+        channel->batch_left = channel->config->dram_write_batch_entries;
+    DramCommand direction = writes && (channel->batch_left || !reads) ? DRAM_WRITE : DRAM_READ;
+    if (direction != channel->direction) channel->row_command_at = 0;
+    channel->direction = direction;
+}
+
+static void issue(DramChannel *channel, DramCommand command, unsigned bank, uint32_t row) {
+    dram_timing_note(&channel->timing, command, bank, channel->now);
+    if (UNLIKELY(channel->observer))
+        channel->observer(channel->observer_context, channel->now, command, bank, row);
+}
+
+static void move_sector(DramChannel *channel, unsigned index) {
+    DramCommand direction = channel->direction;
+    DramBank *bank = &channel->banks[index];
+    Packet *packet = bank->chosen[direction];
+    uint64_t *counters = channel->counters.of;
+    issue(channel, direction, index, packet->row);
+    counters[direction == DRAM_READ ? COUNTER_DRAM_READ_BYTES : COUNTER_DRAM_WRITE_BYTES] +=
+        SECTOR_BYTES;
+    counters[COUNTER_DRAM_TURNAROUNDS] += direction != channel->last_moved;
+    channel->last_moved = direction;
+    packet->missing &= packet->missing - 1;
+    if (packet->missing) return;
+    queue_remove(&bank->waiting[direction], packet);
+    channel->queued[direction]--;
+    channel->batch_left -= direction == DRAM_WRITE && channel->batch_left;
+    choose_again(channel, index, direction);
+    network_send(channel->response_network, &channel->responses, packet, packet->source,
+                 channel->now + channel->timing.data_delay[direction]);
+}
+
+static void set_open_row(DramChannel *channel, unsigned index, uint32_t row) {
+    DramBank *bank = &channel->banks[index];
+    issue(channel, row == NO_ROW ? DRAM_PRECHARGE : DRAM_ACTIVATE, index,
+          row == NO_ROW ? bank->open_row : row);
+    channel->counters.of[COUNTER_DRAM_ACTIVATES] += row != NO_ROW;
+    channel->open_banks ^= single_bit(index);
+    channel->row_command_at = 0;
+    bank->open_row = row;
+    choose_again(channel, index, DRAM_READ);
+    choose_again(channel, index, DRAM_WRITE);
+}
+
+static DramCommand row_command(const DramChannel *channel, unsigned bank) {
+    return channel->open_banks >> bank & 1 ? DRAM_PRECHARGE : DRAM_ACTIVATE;
+}
+
+// The bank whose command can go first, the one with the oldest request among those that can go now.
+ALWAYS_INLINE unsigned first_bank(const DramChannel *channel, uint64_t banks, bool moves_data,
+                                  uint64_t *cycle) {
+    uint64_t best_cycle = NEVER, best_age = NEVER;
+    unsigned best = 0;
+    FOR_EACH_BIT (bank, banks) {
+        DramCommand command = moves_data ? channel->direction : row_command(channel, bank);
+        uint64_t earliest = max_u64(dram_earliest(&channel->timing, command, bank), channel->now);
+        uint64_t age = channel->banks[bank].chosen[channel->direction]->time;
+        if (earliest > best_cycle || (earliest == best_cycle && age > best_age)) continue;
+        best_cycle = earliest;
+        best_age = age;
+        best = bank;
+    }
+    *cycle = best_cycle;
+    return best;
+}
+
+static uint64_t banks_that_may_move_data(const DramChannel *channel) {
+    DramCommand direction = channel->direction;
+    if (!channel->scheduler->keeps_order) return channel->hitting[direction];
+    uint64_t oldest = NEVER, bit = 0;
+    FOR_EACH_BIT (bank, channel->hitting[direction] | channel->missing[direction]) {
+        if (channel->banks[bank].chosen[direction]->time > oldest) continue;
+        oldest = channel->banks[bank].chosen[direction]->time;
+        bit = single_bit(bank);
+    }
+    return channel->hitting[direction] & bit;
+}
+
+// Each of these issues what it can now, and gives the cycle at which to try again.
+
+static uint64_t serve_requests(DramChannel *channel) {
+    uint64_t now = channel->now, data_at;
+    unsigned bank = first_bank(channel, banks_that_may_move_data(channel), true, &data_at);
+    if (data_at == now) move_sector(channel, bank);
+    if (channel->row_command_at <= now) {
+        bank = first_bank(channel, channel->missing[channel->direction], false,
+                          &channel->row_command_at);
+        if (channel->row_command_at == now)
+            set_open_row(channel, bank,
+                         row_command(channel, bank) == DRAM_PRECHARGE
+                             ? NO_ROW
+                             : channel->banks[bank].chosen[channel->direction]->row);
+    }
+    return min_u64(min_u64(data_at, channel->row_command_at), channel->refresh_at);
+}
+
+// Closes all banks with one command, and then refreshes them.
+static uint64_t refresh(DramChannel *channel) {
+    uint64_t earliest = channel->open_banks ? 0 : channel->timing.channel[DRAM_REFRESH];
+    FOR_EACH_BIT (bank, channel->open_banks)
+        earliest = max_u64(earliest, dram_earliest(&channel->timing, DRAM_PRECHARGE, bank));
+    if (earliest > channel->now) return earliest;
+    if (!channel->open_banks) {
+        issue(channel, DRAM_REFRESH, 0, NO_ROW);
+        channel->refresh_at += channel->timing.refresh_interval;
+    }
+    FOR_EACH_BIT (bank, channel->open_banks)
+        set_open_row(channel, bank, NO_ROW);
+    return channel->now;
+}
+
+uint64_t dram_channel_run(DramChannel *channel, Window window) {
+    while (channel->now < window.until) {
+        while (next_admission(channel) <= channel->now)
+            admit(channel);
+        choose_direction(channel);
+        uint64_t next =
+            channel->now >= channel->refresh_at ? refresh(channel) : serve_requests(channel);
+        channel->next_work = max_u64(min_u64(next, next_admission(channel)), channel->now + 1);
+        // It stops at the window's end, since what arrives after that is not yet known.
+        channel->now = channel->config->engine_skip_idle ? min_u64(channel->next_work, window.until)
+                                                         : channel->now + 1;
+    }
+    if (!channel->queued[DRAM_READ] && !channel->queued[DRAM_WRITE])
+        return port_next_arrival(&channel->requests);
+    return min_u64(channel->next_work, next_admission(channel));
+}

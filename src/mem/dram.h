@@ -1,0 +1,51 @@
+// One DRAM channel and its controller: read and write queues, open rows, batched writes and
+// refresh. Each cycle it can issue one column command, which moves a sector, and one row command.
+#pragma once
+
+#include "mem/dram_address.h"
+#include "mem/dram_scheduler.h"
+#include "mem/dram_timing.h"
+#include "mem/network.h"
+#include "stats/counters.h"
+
+typedef struct DramBank {
+    PacketQueue waiting[2]; // reads and writes, the oldest first
+    Packet *chosen[2];
+    uint32_t open_row;
+} DramBank;
+
+typedef void DramObserver(void *context, uint64_t cycle, DramCommand command, unsigned bank,
+                          uint32_t row);
+
+typedef struct DramChannel {
+    _Alignas(HOST_CACHE_LINE) ReceivePort requests;
+    SendPort responses;
+    const Network *response_network;
+    const Config *config;
+    const DramScheduler *scheduler;
+    DramObserver *observer; // if set, hears of every command
+    void *observer_context;
+
+    uint64_t now; // an idle channel falls behind, and catches up on its refreshes when it next runs
+    uint64_t next_work, refresh_at;
+    uint64_t row_command_at; // none is legal earlier, until the banks' choices change
+    uint64_t arrivals;
+    // For reads and for writes: how many wait, and the banks whose choice is or is not in the open
+    // row.
+    uint32_t queued[2];
+    uint64_t hitting[2], missing[2];
+    uint64_t open_banks;
+    DramCommand direction, last_moved;
+    uint32_t batch_left;
+    DramAddressMap map;
+    DramBank banks[MAX_BANKS];
+    DramTiming timing;
+    Counters counters;
+} DramChannel;
+
+// The caller joins its ports to the networks.
+void dram_channel_init(DramChannel *channel, const Config *config);
+
+// Runs up to the end of a window of the DRAM's clock, and gives the cycle at which it next has
+// work.
+uint64_t dram_channel_run(DramChannel *channel, Window window);

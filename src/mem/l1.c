@@ -1,0 +1,90 @@
+#include "mem/l1.h"
+
+void l1_init(L1Cache *l1, SmPort *port, uint32_t lines, uint32_t ways, uint32_t miss_entries) {
+    *l1 = (L1Cache){.entry_limit = miss_entries, .port = port};
+    cache_init(&l1->cache, lines, ways);
+}
+
+void l1_free(L1Cache *l1) {
+    cache_free(&l1->cache);
+    arena_free(&l1->entries.arena);
+}
+
+// NULL when every way of the set is waiting for data: the request then goes uncached.
+static CacheLine *allocate(L1Cache *l1, CacheSet set) {
+    Victim victim = cache_choose_victim(&l1->cache, set);
+    return victim.line ? cache_replace(&l1->cache, set, victim) : NULL;
+}
+
+static void write_through(L1Cache *l1, CacheSet set, CacheLine *line, const LineRequest *request) {
+    if (!line && request->allocates) line = allocate(l1, set);
+    if (!line) return;
+    for (unsigned sector = 0; sector < LINE_SECTORS; sector++)
+        if (request->written[sector] == UINT32_MAX) line->valid |= 1u << sector;
+    l1->has_valid_sectors = true;
+    cache_touch(&l1->cache, line);
+}
+
+L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint32_t token,
+                    uint64_t cycle, SectorMask *sent) {
+    CacheSet set = cache_set_of(&l1->cache, request->line);
+    CacheLine *line = cache_find(&l1->cache, set);
+    bool is_cached_read = request->kind <= PACKET_FETCH && !request->bypasses;
+    SectorMask absent = request->sectors, to_send = request->sectors;
+    if (is_cached_read && line) {
+        absent &= ~line->valid;
+        to_send = absent & ~line->pending;
+    }
+    *sent = to_send;
+    if (!absent) {
+        cache_touch(&l1->cache, line);
+        return L1_HIT;
+    }
+    SmPort *port = l1->port;
+    if (l1->entries.in_use == l1->entry_limit || (to_send && !port->requests.credits))
+        return L1_BLOCKED;
+
+    Packet *packet = pool_take(&l1->entries);
+    *packet = (Packet){.line = request->line,
+                       .token = token,
+                       .origin = origin,
+                       .kind = request->kind,
+                       .sectors = to_send,
+                       .wanted = absent};
+    if (is_cached_read) {
+        packet->fill = line ? line : allocate(l1, set);
+        if (packet->fill) {
+            packet->fill->pending |= to_send;
+            cache_touch(&l1->cache, packet->fill);
+            if (!to_send) cache_wait_for(packet->fill, packet, absent);
+        }
+    } else {
+        memcpy(packet->written, request->written, sizeof packet->written);
+        if (request->kind == PACKET_WRITE)
+            write_through(l1, set, line, request);
+        else if (line)
+            line->valid &= ~request->sectors;
+    }
+    if (to_send)
+        network_send(port->network, &port->requests, packet,
+                     spread_place(port->slices, request->line).place, cycle);
+    return L1_PENDING;
+}
+
+PacketQueue l1_receive(L1Cache *l1, Packet *response) {
+    PacketQueue done = {0};
+    CacheLine *line = response->fill;
+    // It waits like those that joined it, since it may need sectors that another asked for.
+    if (line && cache_wait_for(line, response, response->wanted)) {
+        l1->has_valid_sectors = true;
+        cache_fill(&l1->cache, line, response->sectors, &done);
+    } else {
+        queue_push(&done, response);
+    }
+    return done;
+}
+
+void l1_invalidate(L1Cache *l1) {
+    if (l1->has_valid_sectors) cache_invalidate(&l1->cache);
+    l1->has_valid_sectors = false;
+}

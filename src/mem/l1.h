@@ -1,0 +1,56 @@
+// A first-level cache in an SM: sectored, write-through, with many misses in flight. Each request
+// that waits for the L2 holds one miss entry, whether it went there or joined one that did.
+#pragma once
+
+#include "mem/cache.h"
+#include "mem/network.h"
+
+// An SM's place on the crossbar, which its caches share.
+typedef struct SmPort {
+    SendPort requests;
+    ReceivePort responses;
+    const Network *network; // towards the slices
+    Spread slices;
+} SmPort;
+
+typedef struct L1Cache {
+    Cache cache;
+    PacketPool entries;
+    uint32_t entry_limit;
+    bool has_valid_sectors;
+    SmPort *port;
+} L1Cache;
+
+typedef struct LineRequest {
+    uint32_t line;
+    uint8_t kind; // PacketKind
+    SectorMask sectors;
+    bool bypasses;  // a read that must come from the L2
+    bool allocates; // a write whose whole sectors stay here too
+    union {
+        uint32_t written[LINE_SECTORS];
+        uint32_t atomic_passes;
+    };
+} LineRequest;
+
+typedef enum L1Outcome {
+    L1_HIT,
+    L1_PENDING, // l1_receive will give back its token
+    L1_BLOCKED, // no miss entry or no credit; nothing has changed
+} L1Outcome;
+
+void l1_init(L1Cache *l1, SmPort *port, uint32_t lines, uint32_t ways, uint32_t miss_entries);
+void l1_free(L1Cache *l1);
+
+// `*sent` receives the sectors that went to the L2.
+L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint32_t token,
+                    uint64_t cycle, SectorMask *sent);
+
+static inline bool l1_holds_line(const L1Cache *l1, uint32_t line) {
+    return cache_find(&l1->cache, cache_set_of(&l1->cache, line)) != NULL;
+}
+
+// Takes a response, and gives the requests that it completes. Give each back to `entries`.
+PacketQueue l1_receive(L1Cache *l1, Packet *response);
+
+void l1_invalidate(L1Cache *l1);

@@ -1,0 +1,164 @@
+#include "mem/memory_system.h"
+
+#define KIND(name) (1u << PACKET_##name)
+
+static void init_networks(MemorySystem *memory, const Config *config) {
+    uint32_t sm = config->sm_clock_mhz, l2 = config->l2_clock_mhz, dram = config->dram_clock_mhz;
+    network_init(&memory->requests,
+                 (NetworkShape){config->crossbar_latency_cycles, config->crossbar_queue_entries,
+                                config->crossbar_sm_send_bytes,
+                                config->crossbar_slice_receive_bytes, sm, l2, l2,
+                                KIND(WRITE) | KIND(ATOMIC) | KIND(REDUCTION)});
+    // A slice's pipeline delays every response alike, so it is part of the way back.
+    network_init(&memory->responses,
+                 (NetworkShape){config->crossbar_latency_cycles + config->l2_latency_cycles,
+                                config->crossbar_queue_entries, config->crossbar_slice_send_bytes,
+                                config->crossbar_sm_receive_bytes, l2, l2, sm,
+                                KIND(READ) | KIND(FETCH) | KIND(ATOMIC)});
+    // These two move a line in a cycle. A slice always has room for what it asked for.
+    network_init(&memory->to_dram,
+                 (NetworkShape){config->l2_dram_latency_cycles, config->l2_dram_queue_entries,
+                                LINE_BYTES, LINE_BYTES, l2, l2, dram});
+    network_init(&memory->from_dram, (NetworkShape){config->l2_dram_latency_cycles, UINT32_MAX,
+                                                    LINE_BYTES, LINE_BYTES, dram, l2, l2});
+}
+
+void memory_system_init(MemorySystem *memory, const Config *config) {
+    *memory = (MemorySystem){config, .part_count = config->l2_slices + config->dram_channels};
+    init_networks(memory, config);
+    memory->slice_spread = spread_over(config->l2_slices);
+    memory->slices = xcalloc_aligned(config->l2_slices, sizeof *memory->slices);
+    memory->channels = xcalloc_aligned(config->dram_channels, sizeof *memory->channels);
+    uint64_t *wake = memory->wakes = xcalloc(memory->part_count, sizeof *memory->wakes);
+    for (unsigned i = 0; i < config->l2_slices; i++, *wake++ = NEVER) {
+        L2Slice *slice = &memory->slices[i];
+        l2_slice_init(slice, config, i);
+        slice->response_network = &memory->responses;
+        slice->dram_network = &memory->to_dram;
+        network_join_receiver(&memory->requests, &slice->requests, wake);
+        network_join_sender(&memory->responses, &slice->responses, wake);
+        network_join_sender(&memory->to_dram, &slice->to_dram, wake);
+        network_join_receiver(&memory->from_dram, &slice->from_dram, wake);
+    }
+    for (unsigned i = 0; i < config->dram_channels; i++, *wake++ = NEVER) {
+        DramChannel *channel = &memory->channels[i];
+        dram_channel_init(channel, config);
+        channel->response_network = &memory->from_dram;
+        network_join_receiver(&memory->to_dram, &channel->requests, wake);
+        network_join_sender(&memory->from_dram, &channel->responses, wake);
+    }
+}
+
+void memory_system_free(MemorySystem *memory) {
+    network_free(&memory->requests);
+    network_free(&memory->responses);
+    network_free(&memory->to_dram);
+    network_free(&memory->from_dram);
+    for (unsigned i = 0; i < memory->config->l2_slices; i++)
+        l2_slice_free(&memory->slices[i]);
+    free(memory->slices);
+    free(memory->channels);
+    free(memory->wakes);
+}
+
+void memory_system_join(MemorySystem *memory, SmPort *port, uint64_t *wake) {
+    port->network = &memory->requests;
+    port->slices = memory->slice_spread;
+    network_join_sender(&memory->requests, &port->requests, wake);
+    network_join_receiver(&memory->responses, &port->responses, wake);
+}
+
+static ClockCrossing l2_to_sm(const Config *config) {
+    return (ClockCrossing){config->l2_clock_mhz, config->sm_clock_mhz};
+}
+
+uint32_t memory_system_longest_window(const Config *config) {
+    return clock_during(l2_to_sm(config),
+                        min_u64(config->crossbar_latency_cycles, config->l2_dram_latency_cycles));
+}
+
+MemoryWindow memory_system_window(const MemorySystem *memory, Window sm_window) {
+    const Config *config = memory->config;
+    return (MemoryWindow){
+        window_cross((ClockCrossing){config->sm_clock_mhz, config->l2_clock_mhz}, sm_window),
+        window_cross((ClockCrossing){config->sm_clock_mhz, config->dram_clock_mhz}, sm_window)};
+}
+
+// NULL if the part is a slice.
+static DramChannel *channel_of(const MemorySystem *memory, unsigned part) {
+    unsigned slices = memory->config->l2_slices;
+    return part < slices ? NULL : &memory->channels[part - slices];
+}
+
+void memory_part_run(MemorySystem *memory, unsigned part, const MemoryWindow *window) {
+    DramChannel *channel = channel_of(memory, part);
+    if (channel)
+        memory->wakes[part] = dram_channel_run(channel, window->dram);
+    else if (window->l2.from < window->l2.until)
+        memory->wakes[part] = l2_slice_run(&memory->slices[part], window->l2);
+}
+
+Counters *memory_part_counters(MemorySystem *memory, unsigned part) {
+    DramChannel *channel = channel_of(memory, part);
+    return channel ? &channel->counters : &memory->slices[part].counters;
+}
+
+void memory_system_collect_sm(MemorySystem *memory, SmPort *port, const MemoryWindow *window) {
+    network_collect(&memory->requests, &port->requests, window->l2);
+    network_return_credits(&memory->responses, &port->responses);
+}
+
+void memory_system_collect_part(MemorySystem *memory, unsigned part, const MemoryWindow *window) {
+    DramChannel *channel = channel_of(memory, part);
+    if (channel) {
+        network_collect(&memory->from_dram, &channel->responses, window->l2);
+        network_return_credits(&memory->to_dram, &channel->requests);
+        return;
+    }
+    L2Slice *slice = &memory->slices[part];
+    network_collect(&memory->responses, &slice->responses, window->l2);
+    network_collect(&memory->to_dram, &slice->to_dram, window->l2);
+    network_return_credits(&memory->requests, &slice->requests);
+    network_return_credits(&memory->from_dram, &slice->from_dram);
+}
+
+void memory_system_exchange(MemorySystem *memory, const MemoryWindow *window) {
+    network_deliver(&memory->requests, window->l2);
+    network_deliver(&memory->responses, window->l2);
+    network_deliver(&memory->to_dram, window->l2);
+    network_deliver(&memory->from_dram, window->l2);
+}
+
+static uint64_t earliest_in_sm_cycles(const uint64_t *wakes, size_t count, ClockCrossing crossing) {
+    uint64_t earliest = NEVER;
+    for (size_t i = 0; i < count; i++)
+        earliest = min_u64(earliest, wakes[i]);
+    return earliest == NEVER ? NEVER : clock_during(crossing, earliest);
+}
+
+uint64_t memory_system_next_work(const MemorySystem *memory) {
+    const Config *config = memory->config;
+    ClockCrossing dram_to_sm = {config->dram_clock_mhz, config->sm_clock_mhz};
+    return min_u64(earliest_in_sm_cycles(memory->wakes, config->l2_slices, l2_to_sm(config)),
+                   earliest_in_sm_cycles(memory->wakes + config->l2_slices, config->dram_channels,
+                                         dram_to_sm));
+}
+
+uint64_t memory_system_last_active(const MemorySystem *memory) {
+    uint64_t last = 0;
+    for (unsigned i = 0; i < memory->config->l2_slices; i++)
+        last = max_u64(last, memory->slices[i].last_active);
+    return clock_cross(l2_to_sm(memory->config), last);
+}
+
+void memory_system_host_access(MemorySystem *memory, uint64_t physical, uint64_t bytes) {
+    uint64_t end = divide_up(physical + bytes, SECTOR_BYTES);
+    for (uint64_t sector = physical / SECTOR_BYTES; sector < end;) {
+        uint64_t line = sector / LINE_SECTORS, start = line * LINE_SECTORS;
+        SectorMask sectors =
+            low_bits(min_u64(end - start, LINE_SECTORS)) & ~low_bits(sector - start);
+        l2_slice_install(&memory->slices[spread_place(memory->slice_spread, line).place], line,
+                         sectors);
+        sector = start + LINE_SECTORS;
+    }
+}

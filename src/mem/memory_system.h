@@ -1,0 +1,54 @@
+// Everything beyond the SMs: the crossbar, the L2 slices, their links to DRAM, and the channels.
+// Slices and channels are its parts. Each runs a window alone, on any thread, and then
+// memory_system_exchange moves what they and the SMs have sent.
+#pragma once
+
+#include "mem/dram.h"
+#include "mem/l1.h"
+#include "mem/l2.h"
+
+typedef struct MemoryWindow {
+    Window l2, dram;
+} MemoryWindow;
+
+typedef struct MemorySystem {
+    const Config *config;
+    Network requests, responses, to_dram, from_dram;
+    L2Slice *slices;
+    DramChannel *channels;
+    unsigned part_count; // the slices, then the channels
+    uint64_t *wakes;     // for each part, on its own clock
+    Spread slice_spread;
+} MemorySystem;
+
+void memory_system_init(MemorySystem *memory, const Config *config);
+// Before the SMs' ports go.
+void memory_system_free(MemorySystem *memory);
+
+// SMs join in the order of their numbers.
+void memory_system_join(MemorySystem *memory, SmPort *port, uint64_t *wake);
+
+// The longest window, in SM cycles, that no packet can cross.
+uint32_t memory_system_longest_window(const Config *config);
+MemoryWindow memory_system_window(const MemorySystem *memory, Window sm_window);
+
+static inline bool memory_part_is_due(const MemorySystem *memory, unsigned part,
+                                      const MemoryWindow *window) {
+    return memory->wakes[part] <
+           (part < memory->config->l2_slices ? window->l2 : window->dram).until;
+}
+
+void memory_part_run(MemorySystem *memory, unsigned part, const MemoryWindow *window);
+Counters *memory_part_counters(MemorySystem *memory, unsigned part);
+
+// After a window, call the first two for each SM and part that ran, in order, and then the third.
+void memory_system_collect_sm(MemorySystem *memory, SmPort *port, const MemoryWindow *window);
+void memory_system_collect_part(MemorySystem *memory, unsigned part, const MemoryWindow *window);
+void memory_system_exchange(MemorySystem *memory, const MemoryWindow *window);
+
+// In SM cycles: when a part next has work, or NEVER, and when DRAM last answered.
+uint64_t memory_system_next_work(const MemorySystem *memory);
+uint64_t memory_system_last_active(const MemorySystem *memory);
+
+// Passes a host copy through the L2, while nothing else is under way. It takes no simulated time.
+void memory_system_host_access(MemorySystem *memory, uint64_t physical, uint64_t bytes);

@@ -1,0 +1,90 @@
+// One direction of a crossbar. A packet queues for its sender's port, travels for a fixed latency
+// of at least one window, and queues for its receiver's port. A sender spends a credit on each
+// packet, and gets it back at the end of the window in which the receiver takes that packet: a
+// receiver that stalls therefore stalls those who send to it.
+//
+// A part uses only its own ports while a window runs. The network itself works between windows.
+#pragma once
+
+#include "base/clock.h"
+#include "base/vector.h"
+#include "mem/packet.h"
+
+// A part's wake-up time that makes it run in the very next window.
+#define WAKE_AT_ONCE 0
+
+// The most credits that a part needs for one step.
+#define MOST_CREDITS_NEEDED 2
+
+typedef struct SendPort {
+    PacketQueue outbox; // by departure
+    uint64_t free_at;
+    uint32_t credits;
+    uint16_t index;
+    uint8_t width_shift;
+    ClockCrossing to_network;
+    uint64_t *wake; // its part's
+} SendPort;
+
+typedef struct ReceivePort {
+    PacketQueue inbox; // by arrival, on the receiver's clock
+    VECTOR(uint16_t) owed_credits;
+    uint64_t free_at, last_arrival;
+    uint64_t *wake;
+} ReceivePort;
+
+typedef struct NetworkShape {
+    uint32_t latency; // in network cycles
+    uint32_t credits, send_bytes, receive_bytes;
+    uint32_t sender_mhz, network_mhz, receiver_mhz;
+    uint32_t data_kinds; // a bit for each PacketKind that carries its sectors in this direction
+} NetworkShape;
+
+typedef struct Network {
+    NetworkShape shape;
+    VECTOR(SendPort *) senders;
+    VECTOR(ReceivePort *) receivers;
+    PacketQueue *departures; // for each cycle of the window, which is no longer than the latency
+    uint64_t first_departure, departures_end;
+} Network;
+
+void network_init(Network *network, NetworkShape shape);
+void network_free(Network *network);
+
+// Ports are numbered in the order of joining. `wake` is when their part next has to run.
+void network_join_sender(Network *network, SendPort *port, uint64_t *wake);
+void network_join_receiver(Network *network, ReceivePort *port, uint64_t *wake);
+
+ALWAYS_INLINE unsigned packet_flits(const Network *network, const Packet *packet, unsigned shift) {
+    if (!(network->shape.data_kinds >> packet->kind & 1)) return 1;
+    return ((count_sectors(packet->sectors) * SECTOR_BYTES - 1) >> shift) + 1;
+}
+
+// Needs a credit. `cycle` is on the sender's clock.
+ALWAYS_INLINE void network_send(const Network *network, SendPort *port, Packet *packet,
+                                unsigned destination, uint64_t cycle) {
+    if (port->to_network.from_mhz != port->to_network.to_mhz)
+        cycle = clock_cross(port->to_network, cycle);
+    packet->time = max_u64(cycle, port->free_at);
+    packet->source = port->index;
+    packet->destination = destination;
+    port->free_at = packet->time + packet_flits(network, packet, port->width_shift);
+    port->credits--;
+    queue_push(&port->outbox, packet);
+}
+
+ALWAYS_INLINE uint64_t port_next_arrival(const ReceivePort *port) {
+    return port->inbox.head ? port->inbox.head->time : NEVER;
+}
+
+ALWAYS_INLINE Packet *port_take(ReceivePort *port) {
+    Packet *packet = queue_pop(&port->inbox);
+    vector_push(&port->owed_credits, packet->source);
+    return packet;
+}
+
+// Between windows, call the first two for the ports of each part that ran, in the order of their
+// numbers, and then the third. `window` is on the network's clock.
+void network_collect(Network *network, SendPort *port, Window window);
+void network_return_credits(Network *network, ReceivePort *port);
+void network_deliver(Network *network, Window window);

@@ -1,0 +1,94 @@
+// A request for some sectors of one line. The same packet comes back as the response, so only the
+// part that made it ever frees it.
+#pragma once
+
+#include "base/arena.h"
+#include "base/bits.h"
+#include "config/config.h"
+
+typedef uint8_t SectorMask;
+
+#define ALL_SECTORS 0xf
+
+// Who caused a request. The memory system carries it, and never looks inside.
+typedef struct Origin {
+    uint32_t pc;
+    uint16_t sm, warp;
+} Origin;
+
+typedef enum PacketKind {
+    PACKET_READ,
+    PACKET_FETCH, // a read of instructions or constants
+    PACKET_WRITE,
+    PACKET_ATOMIC,
+    PACKET_REDUCTION, // an atomic that returns no data
+} PacketKind;
+
+typedef struct Packet {
+    struct Packet *next;
+    uint64_t time;          // of its departure or arrival, whichever is next
+    struct CacheLine *fill; // the maker's line that waits for it, or NULL
+    uint32_t line;          // the physical address over LINE_BYTES
+    uint32_t token;         // the maker's own
+    Origin origin;
+    uint16_t source, destination;
+    uint8_t kind;
+    SectorMask sectors;
+    SectorMask wanted;  // the maker's own: all that its request needs, asked for here or not
+    SectorMask missing; // the holder's own: what it has yet to get or do for this packet
+    union {
+        uint32_t written[LINE_SECTORS]; // a bit for each byte that a write covers
+        uint32_t atomic_passes;         // lanes that share an address take a pass each
+        uint32_t row;                   // in a DRAM bank
+    };
+} Packet;
+
+ALWAYS_INLINE unsigned count_sectors(SectorMask sectors) {
+    return 0x4332322132212110 >> sectors * 4 & 0xf;
+}
+
+// A zeroed queue is empty and ready.
+typedef struct PacketQueue {
+    Packet *head, *tail;
+} PacketQueue;
+
+ALWAYS_INLINE void queue_push(PacketQueue *queue, Packet *packet) {
+    packet->next = NULL;
+    *(queue->head ? &queue->tail->next : &queue->head) = packet;
+    queue->tail = packet;
+}
+
+ALWAYS_INLINE Packet *queue_pop(PacketQueue *queue) {
+    Packet *packet = queue->head;
+    queue->head = packet->next;
+    return packet;
+}
+
+static inline void queue_remove(PacketQueue *queue, const Packet *packet) {
+    Packet *before = NULL, **link = &queue->head;
+    for (; *link != packet; link = &before->next)
+        before = *link;
+    *link = packet->next;
+    if (queue->tail == packet) queue->tail = before;
+}
+
+// Grows to the most packets ever in use at once. A zeroed pool is empty and ready.
+typedef struct PacketPool {
+    Packet *free;
+    uint32_t in_use;
+    Arena arena;
+} PacketPool;
+
+ALWAYS_INLINE Packet *pool_take(PacketPool *pool) {
+    pool->in_use++;
+    Packet *packet = pool->free;
+    if (UNLIKELY(!packet)) return ARENA_NEW(&pool->arena, Packet);
+    pool->free = packet->next;
+    return packet;
+}
+
+ALWAYS_INLINE void pool_give_back(PacketPool *pool, Packet *packet) {
+    pool->in_use--;
+    packet->next = pool->free;
+    pool->free = packet;
+}
