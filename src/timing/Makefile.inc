@@ -1,0 +1,13 @@
+libwarpsim_la_SOURCES += \
+	src/timing/coalescer.c src/timing/coalescer.h \
+	src/timing/dispatcher.c src/timing/dispatcher.h \
+	src/timing/fetch.c \
+	src/timing/gpu.c src/timing/gpu.h \
+	src/timing/issue.c \
+	src/timing/lsu.c \
+	src/timing/occupancy.c src/timing/occupancy.h \
+	src/timing/policies/gto.c \
+	src/timing/policies/lrr.c \
+	src/timing/sm.c src/timing/sm.h \
+	src/timing/sub_core.h \
+	src/timing/warp_scheduler.h

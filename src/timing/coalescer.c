@@ -1,0 +1,158 @@
+#include "timing/coalescer.h"
+
+#define WORD_BYTES 4
+#define MOST_BANKS 64
+
+typedef struct LineSet {
+    QueuedLine *lines;
+    unsigned count;
+    uint64_t seen[4]; // a filter, so that scattered lanes need not search
+} LineSet;
+
+ALWAYS_INLINE unsigned find_or_add(LineSet *set, uint32_t line, const QueuedLine *model) {
+    unsigned hash = line * 0x9e3779b1u >> 24;
+    if (set->seen[hash / 64] >> hash % 64 & 1)
+        for (unsigned i = set->count; i-- > 0;)
+            if (set->lines[i].request.line == line) return i;
+    set->seen[hash / 64] |= single_bit(hash % 64);
+    set->lines[set->count] = *model;
+    set->lines[set->count].request.line = line;
+    return set->count++;
+}
+
+ALWAYS_INLINE void add_bytes(LineSet *set, uint64_t address, unsigned size,
+                             const QueuedLine *model) {
+    LineRequest *request = &set->lines[find_or_add(set, address / LINE_BYTES, model)].request;
+    unsigned sector = address % LINE_BYTES / SECTOR_BYTES;
+    request->sectors |= 1u << sector;
+    if (model->request.kind == PACKET_WRITE)
+        request->written[sector] |= ((1u << size) - 1) << address % SECTOR_BYTES;
+}
+
+static unsigned coalesce_contiguous(uint64_t begin, uint64_t end, QueuedLine model,
+                                    QueuedLine *lines) {
+    unsigned count = 0;
+    for (uint64_t line = begin / LINE_BYTES; line * LINE_BYTES < end; line++) {
+        lines[count] = model;
+        LineRequest *request = &lines[count++].request;
+        request->line = line;
+        for (unsigned sector = 0; sector < LINE_SECTORS; sector++) {
+            uint64_t start = line * LINE_BYTES + sector * SECTOR_BYTES;
+            if (start >= end || start + SECTOR_BYTES <= begin) continue;
+            request->sectors |= 1u << sector;
+            if (model.request.kind == PACKET_WRITE)
+                request->written[sector] = (uint32_t)(low_bits(min_u64(end - start, SECTOR_BYTES)) &
+                                                      ~low_bits(max_u64(begin, start) - start));
+        }
+    }
+    return count;
+}
+
+// Each sector takes as many passes as its most popular word has lanes.
+static unsigned coalesce_atomic(const Span *span, QueuedLine model, QueuedLine *lines) {
+    LineSet set = {lines};
+    uint8_t word_lanes[WARP_SIZE][LINE_BYTES / WORD_BYTES] = {0};
+    uint8_t sector_passes[WARP_SIZE][LINE_SECTORS] = {0};
+    FOR_EACH_BIT (lane, span->lanes) {
+        uint64_t address = span->physical + span->offsets[lane];
+        unsigned index = find_or_add(&set, address / LINE_BYTES, &model);
+        unsigned sector = address % LINE_BYTES / SECTOR_BYTES;
+        bool adds_pass =
+            ++word_lanes[index][address % LINE_BYTES / WORD_BYTES] > sector_passes[index][sector];
+        sector_passes[index][sector] += adds_pass;
+        lines[index].request.atomic_passes += adds_pass;
+        lines[index].request.sectors |= 1u << sector;
+    }
+    return set.count;
+}
+
+unsigned coalesce_global(const Span *span, unsigned size, QueuedLine model, QueuedLine *lines) {
+    if (model.request.kind >= PACKET_ATOMIC) return coalesce_atomic(span, model, lines);
+    uint64_t first = span->physical + span->offsets[0];
+    if (span->is_contiguous)
+        return coalesce_contiguous(first, first + WARP_SIZE * size, model, lines);
+    LineSet set = {lines};
+    FOR_EACH_BIT (lane, span->lanes)
+        add_bytes(&set, span->physical + span->offsets[lane], size, &model);
+    return set.count;
+}
+
+unsigned coalesce_local(const Span *span, unsigned size, uint64_t base, uint32_t stack_bytes,
+                        QueuedLine model, QueuedLine *lines) {
+    LineSet set = {lines};
+    for (unsigned done = 0; done < size; done += WORD_BYTES) {
+        FOR_EACH_BIT (lane, span->lanes) {
+            uint64_t offset = span->offsets[lane] - lane * stack_bytes + done;
+            uint64_t word = offset / WORD_BYTES * WARP_SIZE + lane;
+            add_bytes(&set, base + word * WORD_BYTES + offset % WORD_BYTES,
+                      min_u64(size, WORD_BYTES), &model);
+        }
+    }
+    return set.count;
+}
+
+unsigned coalesce_constant(const Span *span, QueuedLine model, QueuedLine *lines) {
+    unsigned count = 0;
+    for (LaneMask left = span->lanes; left; count++) {
+        uint32_t offset = span->offsets[lowest_bit(left)];
+        lines[count] = model;
+        lines[count].request.line = (span->physical + offset) / LINE_BYTES;
+        lines[count].constant_offset = (span->physical + offset) % LINE_BYTES;
+        FOR_EACH_BIT (lane, left)
+            if (span->offsets[lane] == offset) left &= ~(1u << lane);
+    }
+    return count;
+}
+
+// The most that any one bank has to serve. Each lane covers an aligned run of banks, so its first
+// bank stands for all of them.
+static unsigned busiest_bank(const Span *span, LaneMask lanes, unsigned banks, bool is_atomic) {
+    LaneMask in_bank[MOST_BANKS] = {0};
+    unsigned most = 0;
+    FOR_EACH_BIT (lane, lanes) {
+        uint32_t word = span->offsets[lane] / WORD_BYTES;
+        LaneMask *rivals = &in_bank[word & (banks - 1)];
+        bool is_shared = false;
+        FOR_EACH_BIT (rival, is_atomic ? 0 : *rivals)
+            is_shared |= span->offsets[rival] / WORD_BYTES == word;
+        if (is_shared) continue;
+        *rivals |= 1u << lane;
+        most = max_u64(most, count_bits(*rivals));
+    }
+    return most;
+}
+
+static bool pairs_share_addresses(const Span *span, unsigned distance) {
+    FOR_EACH_BIT (lane, span->lanes)
+        if (span->lanes >> (lane ^ distance) & 1 &&
+            span->offsets[lane] != span->offsets[lane ^ distance])
+            return false;
+    return true;
+}
+
+BankPasses count_bank_passes(const Span *span, unsigned size, unsigned banks, bool is_atomic) {
+    unsigned row_bytes = banks * WORD_BYTES;
+    if (size <= WORD_BYTES && banks >= WARP_SIZE && !is_atomic) {
+        // The common case, in vector code: all lanes lie within one row's worth of bytes.
+        uint32_t start = span->offsets[0] & -WORD_BYTES, distances = 0;
+        for (unsigned lane = 0; lane < WARP_SIZE; lane++)
+            distances |= span->offsets[lane] - start;
+        if (distances < row_bytes) return (BankPasses){1, 1};
+    }
+    // The lanes go in groups whose data fills a row. Neighbours that share addresses need half as
+    // much.
+    unsigned width = max_u64(size, WORD_BYTES), group = row_bytes / width;
+    if (size > WORD_BYTES && !is_atomic &&
+        (pairs_share_addresses(span, 1) || pairs_share_addresses(span, 2)))
+        group *= 2;
+    group = min_u64(max_u64(group, 1), WARP_SIZE);
+    unsigned rows_in_lane = divide_up(width, row_bytes);
+    BankPasses passes = {0};
+    for (unsigned first = 0; first < WARP_SIZE; first += group) {
+        LaneMask lanes = span->lanes & (LaneMask)(low_bits(group) << first);
+        if (!lanes) continue;
+        passes.needed += busiest_bank(span, lanes, banks, is_atomic) * rows_in_lane;
+        passes.least += rows_in_lane;
+    }
+    return passes;
+}

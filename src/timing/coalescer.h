@@ -1,0 +1,29 @@
+// What the lanes of a memory instruction add up to: requests for lines, or passes over the banks.
+#pragma once
+
+#include "cuda-sim/exec/executor.h"
+#include "mem/l1.h"
+
+// A local access has a line for each word of each lane, at worst.
+#define MOST_LINES_IN_SPAN (WARP_SIZE * MAX_ACCESS_BYTES / 4)
+
+typedef struct QueuedLine {
+    LineRequest request;
+    PtxSpace space;
+    uint32_t constant_offset; // within the line
+} QueuedLine;
+
+// Each writes a copy of `model` for every line, in order of first use, and gives their number.
+unsigned coalesce_global(const Span *span, unsigned size, QueuedLine model, QueuedLine *lines);
+// A warp's local memory starts at `base`, with the lanes' words interleaved.
+unsigned coalesce_local(const Span *span, unsigned size, uint64_t base, uint32_t stack_bytes,
+                        QueuedLine model, QueuedLine *lines);
+// The constant cache serves one address at a time.
+unsigned coalesce_constant(const Span *span, QueuedLine model, QueuedLine *lines);
+
+typedef struct BankPasses {
+    unsigned needed, least; // the least is what the access's width alone would need
+} BankPasses;
+
+// Lanes that read or write one word share a pass; lanes of an atomic do not.
+BankPasses count_bank_passes(const Span *span, unsigned size, unsigned banks, bool is_atomic);

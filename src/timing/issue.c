@@ -1,0 +1,197 @@
+// Takes a warp from one instruction to the next. Each wait is booked as one interval when its end
+// is known, so a warp costs the host nothing while it stalls.
+#include "timing/sm.h"
+
+#define INSTRUCTIONS_IN_LINE (LINE_BYTES / INSTRUCTION_BYTES)
+
+// Runs what no other warp can observe, and notes it for issuing later.
+ALWAYS_INLINE void run_ahead(Sm *sm, TimedWarp *timed) {
+    Warp *warp = timed->warp;
+    unsigned count = 0, limit = warp->awaits_values ? 0 : sm->run_ahead;
+    const Instruction *instructions = sm->instructions;
+    for (; count < limit && warp->state == WARP_RUNNING; count++) {
+        const Instruction *instruction = &instructions[warp->pc];
+        if (instruction->kind >= KIND_FIRST_OBSERVABLE) break;
+        timed->ahead[count].pc = warp->pc;
+        timed->ahead[count].active = warp->active;
+        warp_step(warp, instruction);
+    }
+    timed->ahead_next = 0;
+    timed->ahead_count = count;
+}
+
+// Whether the instruction waits until every earlier access has been performed.
+static bool waits_for_writes(const Instruction *instruction) {
+    return !has_modifier(instruction, MOD_cta) &&
+           (instruction->kind == KIND_FENCE || has_modifier(instruction, MOD_release) ||
+            has_modifier(instruction, MOD_acq_rel));
+}
+
+static bool acquires(const Instruction *instruction) {
+    return instruction->kind == KIND_FENCE || has_modifier(instruction, MOD_acquire) ||
+           has_modifier(instruction, MOD_acq_rel);
+}
+
+// Calls and fences are rare, so one test keeps all of this off the common path.
+ALWAYS_INLINE bool orders_memory(const Instruction *instruction) {
+    return instruction->kind >= KIND_FIRST_OBSERVABLE &&
+           (instruction->kind == KIND_CALL || acquires(instruction) ||
+            has_modifier(instruction, MOD_release));
+}
+
+static Counter wait_for_earlier_accesses(Sm *sm, TimedWarp *warp) {
+    const Instruction *instruction = warp->instruction;
+    if (warp->must_acquire) {
+        if (warp->unfinished) return COUNTER_STALL_FENCE;
+        l1_invalidate(&sm->l1);
+        warp->must_acquire = false;
+    }
+    // A callee has other registers, which the scoreboard cannot tell from the caller's.
+    if (instruction->kind == KIND_CALL && warp->unfinished) return COUNTER_STALL_LONG_SCOREBOARD;
+    if (instruction->kind == KIND_FENCE && warp->unfinished) return COUNTER_STALL_FENCE;
+    if (waits_for_writes(instruction) && (warp->unfinished || warp->unacknowledged))
+        return COUNTER_STALL_FENCE;
+    return NO_STALL;
+}
+
+// Books the waits whose end is known. Gives the first whose end is not, or NO_STALL.
+ALWAYS_INLINE Counter wait_for_instruction(Sm *sm, TimedWarp *warp) {
+    const Instruction *instruction = warp->instruction;
+    uint32_t line = (instruction - sm->instructions) / INSTRUCTIONS_IN_LINE;
+    if (line != warp->fetched_line && !fetch_instruction(sm, warp, line))
+        return COUNTER_STALL_FETCH;
+    if (!warp->has_constant && !fetch_constant_operand(sm, warp)) return COUNTER_STALL_CONSTANT;
+
+    uint64_t latest = scoreboard_entry(0, COUNTER_STALL_DEPENDENCY);
+    for (unsigned i = 0; i < instruction->scoreboard_count; i++)
+        latest = max_u64(latest, warp->scoreboard[instruction->scoreboard[i]]);
+    Counter stall = latest % SCOREBOARD_STALLS;
+    if (latest / SCOREBOARD_STALLS == NEVER) return stall;
+    book_stall(sm, warp, stall, latest / SCOREBOARD_STALLS);
+    if (UNLIKELY(warp->must_acquire || orders_memory(instruction)))
+        return wait_for_earlier_accesses(sm, warp);
+    return NO_STALL;
+}
+
+ALWAYS_INLINE void offer_when_ready(Sm *sm, TimedWarp *warp) {
+    warp->blocked_on = wait_for_instruction(sm, warp);
+    if (warp->blocked_on == NO_STALL)
+        sub_core_offer(&sm->cores[warp->core], warp->core_slot, warp->instruction->pipe,
+                       warp->booked_until, sm->now);
+}
+
+static void stop_warp(Sm *sm, TimedWarp *warp) {
+    warp->blocked_on = COUNTER_STALL_DRAIN;
+    if (warp->warp->state == WARP_AT_BARRIER)
+        warp->blocked_on = COUNTER_STALL_BARRIER;
+    else if (warp->warp->state == WARP_FAULTED)
+        sm->faulted_at = min_u64(sm->faulted_at, sm->now);
+    else if (!warp->unfinished)
+        sm_retire_warp(sm, warp);
+}
+
+ALWAYS_INLINE void prepare(Sm *sm, TimedWarp *warp) {
+    if (warp->ahead_next == warp->ahead_count) run_ahead(sm, warp);
+    if (!warp->ahead_count && UNLIKELY(warp->warp->state != WARP_RUNNING)) {
+        stop_warp(sm, warp);
+        return;
+    }
+    Pc pc = warp->ahead_count ? warp->ahead[warp->ahead_next].pc : warp->warp->pc;
+    warp->instruction = &sm->instructions[pc];
+    warp->has_constant = warp->instruction->constant_offset == NO_CONSTANT;
+    offer_when_ready(sm, warp);
+}
+
+void issue_prepare(Sm *sm, TimedWarp *warp) {
+    prepare(sm, warp);
+}
+
+void issue_resume(Sm *sm, TimedWarp *warp) {
+    book_stall(sm, warp, warp->blocked_on, sm->now);
+    if (warp->blocked_on == COUNTER_STALL_DRAIN)
+        stop_warp(sm, warp);
+    else
+        offer_when_ready(sm, warp);
+}
+
+// The warp that completes a barrier is among those released, unless it only arrived or exited.
+static void restart_released(Sm *sm, const TimedWarp *issuer, uint64_t cycle) {
+    Block *block = &sm->blocks[issuer->block].block;
+    TimedWarp *first = &sm->warps[issuer->block * sm->grid->warps_per_block];
+    FOR_EACH_BIT (index, block->released) {
+        if (first + index == issuer) continue;
+        book_stall(sm, first + index, COUNTER_STALL_BARRIER, cycle);
+        issue_prepare(sm, first + index);
+    }
+    block->released = 0;
+}
+
+static void finish_control(Sm *sm, TimedWarp *warp, const Instruction *instruction) {
+    uint64_t resolved_at = sm->now + sm->costs[PIPE_CONTROL].latency;
+    if (instruction->kind == KIND_BARRIER || instruction->kind == KIND_EXIT) {
+        restart_released(sm, warp, resolved_at);
+        if (warp->warp->state == WARP_EXITED) return;
+    }
+    book_stall(sm, warp,
+               instruction->kind == KIND_BARRIER ? COUNTER_STALL_BARRIER
+               : instruction->kind == KIND_FENCE ? COUNTER_STALL_FENCE
+                                                 : COUNTER_STALL_BRANCH,
+               resolved_at);
+}
+
+// Runs the instruction unless that has been done ahead, and gives its active lanes.
+ALWAYS_INLINE LaneMask execute(Sm *sm, TimedWarp *warp, const Instruction *instruction) {
+    if (warp->ahead_count) return warp->ahead[warp->ahead_next++].active;
+    LaneMask active = warp->warp->active;
+    sm->executor.cycle = sm->now;
+    warp_step(warp->warp, instruction);
+    warp->must_acquire = acquires(instruction) && !has_modifier(instruction, MOD_cta);
+    return active;
+}
+
+ALWAYS_INLINE void issue(Sm *sm, SubCore *core, TimedWarp *warp) {
+    const Instruction *instruction = warp->instruction;
+    uint64_t now = sm->now, *counters = sm->counters.of;
+    Pipe pipe = instruction->pipe;
+    uint64_t pipe_wait = sub_core_pipe_wait(core, warp->core_slot, now);
+    counters[pipe == PIPE_MEMORY ? COUNTER_STALL_MEMORY_QUEUE : COUNTER_STALL_PIPE_BUSY] +=
+        pipe_wait;
+    counters[COUNTER_STALL_NOT_SELECTED] += now - warp->booked_until - pipe_wait;
+    counters[COUNTER_STALL_ISSUED]++;
+    warp->booked_until = now + 1;
+
+    LaneMask active = execute(sm, warp, instruction);
+    counters[COUNTER_WARP_INSTRUCTIONS]++;
+    counters[COUNTER_THREAD_INSTRUCTIONS] += count_bits(active);
+    counters[COUNTER_PIPE_INT + pipe]++;
+
+    const PipeCost *cost = &sm->costs[pipe];
+    sub_core_occupy(core, pipe, now, now + cost->interval);
+    if (pipe == PIPE_MEMORY) {
+        lsu_accept(sm, warp, instruction);
+    } else {
+        uint64_t entry = scoreboard_entry(now + cost->latency, cost->stall);
+        for (unsigned i = 0; i < instruction->written_count; i++)
+            warp->scoreboard[instruction->scoreboard[i]] = entry;
+        if (pipe == PIPE_CONTROL) finish_control(sm, warp, instruction);
+    }
+    prepare(sm, warp);
+}
+
+_Static_assert(COUNTER_PIPE_INT + PIPE_MEMORY == COUNTER_PIPE_MEMORY, "a counter for each pipe");
+
+uint64_t issue_cycle(Sm *sm) {
+    uint64_t now = sm->now, next = NEVER;
+    bool skips_idle = sm->config->engine_skip_idle;
+    for (unsigned index = 0; index < sm->core_count; index++) {
+        SubCore *core = &sm->cores[index];
+        if (core->next_at > now && skips_idle) continue;
+        unsigned slot = sub_core_select(core, sm->scheduler, now);
+        if (slot != NO_WARP) issue(sm, core, &sm->warps[slot * sm->core_count + index]);
+        sub_core_plan(core, now);
+    }
+    // Only now, because a barrier's release reaches other sub-cores.
+    for (unsigned index = 0; index < sm->core_count; index++)
+        next = min_u64(next, sm->cores[index].next_at);
+    return next;
+}

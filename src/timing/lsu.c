@@ -1,0 +1,236 @@
+// The load/store unit. The sub-cores' memory instructions go through it in order of issue, taking a
+// cycle for each pass over the shared-memory banks and each line that they ask of the L1.
+#include "timing/sm.h"
+
+#define NO_OP UINT32_MAX
+#define LINES_KEPT_BEHIND 256
+
+void lsu_init(LoadStoreUnit *lsu) {
+    lsu->head = lsu->first_free = NO_OP;
+    lsu->next_at = NEVER;
+}
+
+static uint32_t take_op(LoadStoreUnit *lsu) {
+    if (lsu->first_free == NO_OP) {
+        vector_push(&lsu->ops, (MemoryOp){0});
+        return lsu->ops.count - 1;
+    }
+    uint32_t index = lsu->first_free;
+    lsu->first_free = lsu->ops.items[index].next;
+    return index;
+}
+
+static void add_shared(Sm *sm, MemoryOp *op, const Span *span) {
+    bool is_atomic = op->instruction->kind == KIND_ATOMIC;
+    BankPasses passes =
+        count_bank_passes(span, op->instruction->access_bytes, sm->config->shared_banks, is_atomic);
+    sm->counters.of[COUNTER_SHARED_REQUESTS]++;
+    sm->counters.of[COUNTER_SHARED_WAVEFRONTS] += passes.needed;
+    sm->counters.of[COUNTER_SHARED_BANK_CONFLICTS] += passes.needed - passes.least;
+    op->shared_cycles = passes.needed * (is_atomic ? sm->config->shared_atomic_cycles : 1);
+}
+
+static PacketKind packet_kind(const Instruction *instruction) {
+    return instruction->kind == KIND_LOAD    ? PACKET_READ
+           : instruction->kind == KIND_STORE ? PACKET_WRITE
+           : instruction->result_count       ? PACKET_ATOMIC
+                                             : PACKET_REDUCTION;
+}
+
+static void add_lines(Sm *sm, MemoryOp *op, const Span *span) {
+    const Instruction *instruction = op->instruction;
+    LoadStoreUnit *lsu = &sm->lsu;
+    vector_reserve(&lsu->lines, lsu->lines.count + MOST_LINES_IN_SPAN);
+    QueuedLine model = {{.kind = packet_kind(instruction)}, span->space};
+    QueuedLine *lines = lsu->lines.items + lsu->lines.count;
+    unsigned count;
+    if (span->space == SPACE_GLOBAL) {
+        // A load that the log answers must not finish before the window does.
+        model.request.bypasses = reads_afresh(instruction) || sm->executor.was_deferred;
+        count = coalesce_global(span, instruction->access_bytes, model, lines);
+    } else if (span->space == SPACE_LOCAL) {
+        uint32_t stack_bytes = sm->grid->code->stack_bytes;
+        uint64_t warp =
+            (uint64_t)sm->index * (sm->config->sm_max_threads / WARP_SIZE) + op->warp->slot;
+        model.request.allocates = true;
+        count = coalesce_local(span, instruction->access_bytes,
+                               PHYSICAL_LOCAL + warp * WARP_SIZE * stack_bytes, stack_bytes, model,
+                               lines);
+    } else {
+        count = coalesce_constant(span, model, lines);
+    }
+    if (span->space == SPACE_GLOBAL || span->space == SPACE_LOCAL)
+        op->stall = COUNTER_STALL_LONG_SCOREBOARD;
+    lsu->lines.count += count;
+    op->lines_left += count;
+}
+
+static void add_spans(Sm *sm, MemoryOp *op) {
+    Executor *executor = &sm->executor;
+    bool is_global = false;
+    for (const Span *span = executor->spans; span < executor->spans + executor->span_count;
+         span++) {
+        if (span->space == SPACE_SHARED)
+            add_shared(sm, op, span);
+        else
+            add_lines(sm, op, span);
+        is_global |= span->space == SPACE_GLOBAL;
+    }
+    InstructionKind kind = op->instruction->kind;
+    sm->counters.of[kind == KIND_LOAD    ? COUNTER_L1_LOAD_REQUESTS
+                    : kind == KIND_STORE ? COUNTER_L1_STORE_REQUESTS
+                                         : COUNTER_L1_ATOMIC_REQUESTS] += is_global;
+    executor->span_count = 0;
+    executor->was_deferred = false;
+}
+
+static void write_scoreboard(const MemoryOp *op, uint64_t ready_at) {
+    uint64_t entry = scoreboard_entry(ready_at, op->stall);
+    for (unsigned i = 0; i < op->instruction->written_count; i++)
+        op->warp->scoreboard[op->instruction->scoreboard[i]] = entry;
+}
+
+void lsu_accept(Sm *sm, TimedWarp *warp, const Instruction *instruction) {
+    LoadStoreUnit *lsu = &sm->lsu;
+    // A shuffle crosses the banks' switch once. An access whose guard is false goes nowhere.
+    bool is_shuffle = instruction->kind == KIND_COLLECTIVE;
+    if (!is_shuffle && !sm->executor.span_count) return;
+    uint32_t index = take_op(lsu);
+    MemoryOp *op = &lsu->ops.items[index];
+    *op = (MemoryOp){warp,
+                     instruction,
+                     NO_OP,
+                     .awaited = 1,
+                     .shared_cycles = is_shuffle,
+                     .stall = COUNTER_STALL_SHORT_SCOREBOARD};
+    if (!is_shuffle) add_spans(sm, op);
+    write_scoreboard(op, NEVER);
+    warp->unfinished++;
+
+    if (lsu->head == NO_OP) {
+        lsu->head = index;
+        lsu->next_at = max_u64(sm->now + 1, max_u64(lsu->free_at, lsu->accepts_at));
+    } else {
+        lsu->ops.items[lsu->tail].next = index;
+    }
+    lsu->tail = index;
+    if (++lsu->queued[warp->core] == sm->config->lsu_queue_entries)
+        sub_core_hold_memory(&sm->cores[warp->core]);
+}
+
+static void notify(Sm *sm, TimedWarp *warp) {
+    Counter stall = warp->blocked_on;
+    if (stall == COUNTER_STALL_LONG_SCOREBOARD || stall == COUNTER_STALL_SHORT_SCOREBOARD ||
+        stall == COUNTER_STALL_FENCE || stall == COUNTER_STALL_DRAIN)
+        issue_resume(sm, warp);
+}
+
+void lsu_complete(Sm *sm, uint32_t index, uint64_t ready_at) {
+    MemoryOp *op = &sm->lsu.ops.items[index];
+    op->ready_at = max_u64(op->ready_at, ready_at);
+    if (--op->awaited) return;
+    write_scoreboard(op, op->ready_at);
+    op->next = sm->lsu.first_free;
+    sm->lsu.first_free = index;
+    op->warp->unfinished--;
+    notify(sm, op->warp);
+}
+
+static void count_line(Sm *sm, const QueuedLine *line, SectorMask sent) {
+    uint64_t *counters = sm->counters.of;
+    bool is_local = line->space == SPACE_LOCAL;
+    unsigned sectors = count_sectors(line->request.sectors), misses = count_sectors(sent);
+    if (line->request.kind == PACKET_READ) {
+        counters[is_local ? COUNTER_L1_LOCAL_LOAD_SECTORS : COUNTER_L1_LOAD_SECTORS] += sectors;
+        counters[is_local ? COUNTER_L1_LOCAL_LOAD_HIT_SECTORS : COUNTER_L1_LOAD_HIT_SECTORS] +=
+            sectors - misses;
+        counters[is_local ? COUNTER_L1_LOCAL_LOAD_MISS_SECTORS : COUNTER_L1_LOAD_MISS_SECTORS] +=
+            misses;
+    } else if (line->request.kind == PACKET_WRITE) {
+        counters[is_local ? COUNTER_L1_LOCAL_STORE_SECTORS : COUNTER_L1_STORE_SECTORS] += sectors;
+    } else {
+        counters[COUNTER_L1_ATOMIC_SECTORS] += sectors;
+    }
+}
+
+static bool returns_data(PacketKind kind) {
+    return kind == PACKET_READ || kind == PACKET_ATOMIC;
+}
+
+// Latencies count from issue, which was a cycle before the unit can start.
+static bool send_line(Sm *sm, MemoryOp *op, const QueuedLine *line) {
+    Origin origin = origin_of(sm, op->warp, op->instruction);
+    uint32_t token = sm->lsu.head, latency = sm->config->l1_latency_cycles;
+    L1Outcome outcome;
+    if (line->space == SPACE_GLOBAL || line->space == SPACE_LOCAL) {
+        SectorMask sent;
+        outcome = l1_access(&sm->l1, &line->request, origin, token, sm->now, &sent);
+        if (outcome != L1_BLOCKED) count_line(sm, line, sent);
+    } else {
+        outcome =
+            fetch_constant(sm, (uint64_t)line->request.line * LINE_BYTES + line->constant_offset,
+                           origin, token, &latency);
+        latency += sm->config->constant_latency_cycles;
+    }
+    if (outcome == L1_HIT) op->ready_at = max_u64(op->ready_at, sm->now + latency - 1);
+    if (outcome == L1_PENDING)
+        ++*(returns_data(line->request.kind) ? &op->awaited : &op->warp->unacknowledged);
+    return outcome != L1_BLOCKED;
+}
+
+static void leave_queue(Sm *sm) {
+    LoadStoreUnit *lsu = &sm->lsu;
+    uint32_t index = lsu->head;
+    const MemoryOp *op = &lsu->ops.items[index];
+    lsu->head = op->next;
+    lsu->has_started_head = false;
+    if (lsu->queued[op->warp->core]-- == sm->config->lsu_queue_entries)
+        sub_core_release_memory(&sm->cores[op->warp->core], sm->now);
+    if (lsu->next_line == lsu->lines.count) {
+        lsu->lines.count = lsu->next_line = 0;
+    } else if (lsu->next_line >= LINES_KEPT_BEHIND + lsu->lines.count / 2) {
+        lsu->lines.count -= lsu->next_line;
+        memmove(lsu->lines.items, lsu->lines.items + lsu->next_line,
+                lsu->lines.count * sizeof(QueuedLine));
+        lsu->next_line = 0;
+    }
+    lsu_complete(sm, index, 0);
+}
+
+static uint64_t next_step(const LoadStoreUnit *lsu) {
+    if (lsu->head == NO_OP) return NEVER;
+    return lsu->has_started_head ? lsu->free_at : max_u64(lsu->free_at, lsu->accepts_at);
+}
+
+uint64_t lsu_cycle(Sm *sm) {
+    LoadStoreUnit *lsu = &sm->lsu;
+    uint64_t now = sm->now;
+    if (next_step(lsu) > now) return next_step(lsu);
+    MemoryOp *op = &lsu->ops.items[lsu->head];
+    if (op->shared_cycles) {
+        lsu->free_at = now + op->shared_cycles;
+        op->ready_at = lsu->free_at + sm->config->shared_latency_cycles - 2;
+        op->shared_cycles = 0;
+    } else {
+        if (!send_line(sm, op, &lsu->lines.items[lsu->next_line])) return NEVER;
+        lsu->free_at = now + 1;
+        lsu->next_line++;
+        op->lines_left--;
+    }
+    if (!lsu->has_started_head) lsu->accepts_at = now + sm->config->lsu_interval_cycles;
+    lsu->has_started_head = true;
+    if (!op->lines_left) leave_queue(sm);
+    return next_step(lsu);
+}
+
+void lsu_receive(Sm *sm, Packet *response) {
+    for (PacketQueue done = l1_receive(&sm->l1, response); done.head;) {
+        Packet *packet = queue_pop(&done);
+        TimedWarp *warp = &sm->warps[packet->origin.warp];
+        if (returns_data(packet->kind))
+            lsu_complete(sm, packet->token, sm->now + sm->config->l1_latency_cycles - 1);
+        else if (--warp->unacknowledged == 0 && warp->blocked_on == COUNTER_STALL_FENCE)
+            issue_resume(sm, warp);
+        pool_give_back(&sm->l1.entries, packet);
+    }
+}

@@ -1,0 +1,193 @@
+#include "timing/sm.h"
+
+#define WARP_SCHEDULER(name, meaning) extern const WarpScheduler warp_scheduler_##name;
+#include "config/policies.def"
+
+static const WarpScheduler *find_scheduler(const char *wanted) {
+#define WARP_SCHEDULER(name, meaning)                                                              \
+    if (strcmp(wanted, #name) == 0) return &warp_scheduler_##name;
+#include "config/policies.def"
+    abort(); // the config was validated against the same rows
+}
+
+static void set_costs(Sm *sm, const Config *config) {
+#define COST(name, stall)                                                                          \
+    (PipeCost){config->pipe_##name##_latency_cycles, config->pipe_##name##_interval_cycles, stall}
+    sm->costs[PIPE_INT] = COST(int, COUNTER_STALL_DEPENDENCY);
+    sm->costs[PIPE_FP32] = COST(fp32, COUNTER_STALL_DEPENDENCY);
+    sm->costs[PIPE_FP16] = COST(fp16, COUNTER_STALL_DEPENDENCY);
+    sm->costs[PIPE_FP64] = COST(fp64, COUNTER_STALL_DEPENDENCY);
+    sm->costs[PIPE_SFU] = COST(sfu, COUNTER_STALL_SHORT_SCOREBOARD);
+    sm->costs[PIPE_SPECIAL] = COST(special, COUNTER_STALL_SHORT_SCOREBOARD);
+    sm->costs[PIPE_CONTROL] = COST(control, COUNTER_STALL_BRANCH);
+#undef COST
+    sm->costs[PIPE_MEMORY].interval = config->lsu_sub_core_interval_cycles;
+}
+
+static uint32_t lines_in(uint32_t kib) {
+    return kib * KIB / LINE_BYTES;
+}
+
+void sm_init(Sm *sm, const Config *config, unsigned index) {
+    sm->config = config;
+    sm->index = sm->executor.sm_index = index;
+    sm->core_count = config->sm_sub_cores;
+    sm->faulted_at = NEVER;
+}
+
+// Put off until the SM gets a block, since small kernels leave most SMs unused.
+static void build(Sm *sm) {
+    const Config *config = sm->config;
+    sm->scheduler = find_scheduler(config->sm_scheduler.text);
+    sm->run_ahead = config->engine_run_ahead ? RUN_AHEAD_LIMIT : 0;
+    set_costs(sm, config);
+    sm->cores = xcalloc_aligned(sm->core_count, sizeof *sm->cores);
+    for (unsigned i = 0; i < sm->core_count; i++)
+        sub_core_init(&sm->cores[i]);
+    sm->warps = xcalloc_aligned(config->sm_max_threads / WARP_SIZE, sizeof *sm->warps);
+    sm->blocks = xcalloc(config->sm_max_blocks, sizeof *sm->blocks);
+    lsu_init(&sm->lsu);
+    l1_init(&sm->l1, &sm->port, lines_in(config->l1_size_kib), config->l1_ways,
+            config->l1_miss_entries);
+    l1_init(&sm->icache, &sm->port, lines_in(config->icache_size_kib), config->icache_ways,
+            config->icache_miss_entries);
+    cache_init(&sm->constants, config->constant_size_bytes / config->constant_line_bytes,
+               config->constant_ways);
+    sm->executor.log = &sm->log;
+    sm->executor.finds_contiguous = config->engine_vectorize;
+}
+
+void sm_free(Sm *sm) {
+    for (unsigned i = 0; sm->blocks && i < sm->config->sm_max_blocks; i++)
+        block_free(&sm->blocks[i].block);
+    free(sm->blocks);
+    free(sm->warps);
+    free(sm->cores);
+    l1_free(&sm->l1);
+    l1_free(&sm->icache);
+    cache_free(&sm->constants);
+    access_log_free(&sm->log);
+    vector_free(&sm->lsu.lines);
+    vector_free(&sm->lsu.ops);
+    vector_free(&sm->starved);
+    vector_free(&sm->arrivals);
+    vector_free(&sm->departures);
+    vector_free(&sm->scoreboards);
+}
+
+void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy) {
+    const Config *config = sm->config;
+    if (!sm->cores) build(sm);
+    sm->grid = grid;
+    sm->instructions = grid->map->instructions;
+    // Data and constants may have changed since the last launch; code has not.
+    cache_reset(&sm->l1.cache, lines_in(config->l1_size_kib - occupancy.carveout_kib),
+                config->l1_ways);
+    fetch_forget_constants(sm);
+
+    size_t warps = (size_t)occupancy.blocks_per_sm * grid->warps_per_block;
+    vector_reserve(&sm->scoreboards, warps * grid->code->scoreboard_size);
+}
+
+void sm_settle(Sm *sm, uint64_t cycle) {
+    if (cycle <= sm->settled_until) return;
+    uint64_t elapsed = cycle - sm->settled_until;
+    sm->counters.of[COUNTER_WARP_CYCLES] += elapsed * sm->resident_warps;
+    if (sm->resident_warps) sm->counters.of[COUNTER_SM_ACTIVE_CYCLES] += elapsed;
+    sm->settled_until = cycle;
+}
+
+static void start_block(Sm *sm, uint64_t number) {
+    const Grid *grid = sm->grid;
+    unsigned place = 0;
+    while (sm->blocks[place].warps_left)
+        place++;
+    ResidentBlock *resident = &sm->blocks[place];
+    block_start(&resident->block, grid, &sm->executor, number);
+    resident->warps_left = grid->warps_per_block;
+    sm_settle(sm, sm->now);
+    sm->resident_warps += grid->warps_per_block;
+    sm->counters.of[COUNTER_BLOCKS]++;
+    sm->counters.of[COUNTER_WARPS] += grid->warps_per_block;
+
+    size_t entries = grid->code->scoreboard_size;
+    for (unsigned i = 0; i < grid->warps_per_block; i++) {
+        unsigned slot = place * grid->warps_per_block + i;
+        TimedWarp *warp = &sm->warps[slot];
+        warp->warp = &resident->block.warps[i];
+        warp->warp->slot = warp->slot = slot;
+        warp->scoreboard =
+            memset(sm->scoreboards.items + slot * entries, 0, entries * sizeof(uint64_t));
+        warp->booked_until = sm->now;
+        warp->fetched_line = UINT32_MAX;
+        warp->core = slot % sm->core_count;
+        warp->core_slot = slot / sm->core_count;
+        warp->block = place;
+        warp->must_acquire = false;
+        warp->ahead_next = warp->ahead_count = 0;
+        sm->cores[warp->core].view.arrival[warp->core_slot] = sm->warps_started++;
+        issue_prepare(sm, warp);
+    }
+}
+
+void sm_retire_warp(Sm *sm, TimedWarp *warp) {
+    // It leaves at the end of this cycle, which is not yet settled.
+    book_stall(sm, warp, COUNTER_STALL_DRAIN, sm->now + 1);
+    sm_settle(sm, sm->now);
+    sm->counters.of[COUNTER_WARP_CYCLES]++;
+    sm->counters.of[COUNTER_SM_ACTIVE_CYCLES] += --sm->resident_warps == 0;
+    warp->warp = NULL;
+    warp->blocked_on = NO_STALL;
+    if (--sm->blocks[warp->block].warps_left == 0) vector_push(&sm->departures, sm->now + 1);
+}
+
+void sm_abandon(Sm *sm, uint64_t cycle) {
+    sm_settle(sm, cycle);
+    for (unsigned slot = 0; sm->warps && slot < sm->config->sm_max_threads / WARP_SIZE; slot++) {
+        TimedWarp *warp = &sm->warps[slot];
+        if (!warp->warp) continue;
+        book_stall(sm, warp,
+                   warp->blocked_on == NO_STALL ? COUNTER_STALL_NOT_SELECTED : warp->blocked_on,
+                   cycle);
+        sm->counters.of[COUNTER_WARP_CYCLES] += warp->booked_until - cycle;
+    }
+}
+
+static uint64_t next_arrival(const Sm *sm) {
+    return sm->arrivals.count ? sm->arrivals.items[0].cycle : NEVER;
+}
+
+// Takes the cycle's mail, and gives the cycle of the next.
+static uint64_t read_mail(Sm *sm) {
+    while (next_arrival(sm) <= sm->now) {
+        uint64_t number = sm->arrivals.items[0].number;
+        vector_remove(&sm->arrivals, 0);
+        start_block(sm, number);
+    }
+    ReceivePort *port = &sm->port.responses;
+    while (port_next_arrival(port) <= sm->now) {
+        Packet *response = port_take(port);
+        sm->last_active = sm->now;
+        if (response->kind == PACKET_FETCH)
+            fetch_receive(sm, response);
+        else
+            lsu_receive(sm, response);
+    }
+    if (sm->starved.count) fetch_retry_starved(sm);
+    return min_u64(port_next_arrival(port), next_arrival(sm));
+}
+
+uint64_t sm_run(Sm *sm, Window window) {
+    if (!sm->cores) return NEVER;
+    bool skips_idle = sm->config->engine_skip_idle;
+    uint64_t next = NEVER, mail_at = window.from;
+    for (sm->now = window.from; sm->now < window.until; sm->now = skips_idle ? next : sm->now + 1) {
+        // A window starts with new credits, and a response frees a miss entry.
+        bool has_mail = mail_at <= sm->now || !skips_idle;
+        if (has_mail) mail_at = read_mail(sm);
+        if (has_mail || sm->lsu.next_at <= sm->now) sm->lsu.next_at = lsu_cycle(sm);
+        next = issue_cycle(sm);
+        next = min_u64(next, min_u64(mail_at, sm->lsu.next_at));
+    }
+    return next;
+}

@@ -1,0 +1,179 @@
+// One streaming multiprocessor. Its files share this state: sm.c runs the cycles and the blocks,
+// issue.c takes a warp from one instruction to the next, fetch.c has the instruction and constant
+// caches, and lsu.c is the load/store unit.
+#pragma once
+
+#include "cuda-sim/exec/access_log.h"
+#include "stats/counters.h"
+#include "timing/coalescer.h"
+#include "timing/occupancy.h"
+#include "timing/sub_core.h"
+
+// The most instructions whose values a warp computes before they issue. Its registers then come
+// into the host's cache once for a burst, not once for each instruction.
+#define RUN_AHEAD_LIMIT 32
+
+#define NO_STALL COUNTER_COUNT
+
+// A warp slot, and the timing state of the warp in it.
+typedef struct TimedWarp {
+    Warp *warp;                     // NULL while the slot is empty
+    const Instruction *instruction; // the next to issue
+    // For each entry, the cycle at which its value is ready, above the stall that waiting for it
+    // is.
+    uint64_t *scoreboard;
+    uint64_t booked_until; // every cycle before this has its stall cause
+    uint32_t fetched_line;
+    uint32_t unfinished;     // memory instructions that are queued or await their data
+    uint32_t unacknowledged; // writes that the L2 has yet to confirm
+    uint16_t slot;
+    uint8_t core, core_slot;
+    uint8_t block;
+    uint8_t blocked_on; // the stall that an event must end, or NO_STALL
+    bool has_constant, must_acquire;
+    uint8_t ahead_next, ahead_count;
+    struct {
+        Pc pc;
+        LaneMask active;
+    } ahead[RUN_AHEAD_LIMIT];
+} TimedWarp;
+
+#define SCOREBOARD_STALLS 32
+
+ALWAYS_INLINE uint64_t scoreboard_entry(uint64_t ready_at, Counter stall) {
+    return ready_at * SCOREBOARD_STALLS + stall;
+}
+
+_Static_assert(COUNTER_LAST_STALL < SCOREBOARD_STALLS,
+               "a stall fits below a scoreboard entry's cycle");
+
+// A memory instruction, from its issue until its last line is done.
+typedef struct MemoryOp {
+    TimedWarp *warp;
+    const Instruction *instruction;
+    uint32_t next;       // in the queue, or among the free ones
+    uint32_t lines_left; // that have yet to go through the L1
+    uint32_t awaited;    // responses, plus 1 while it is queued
+    uint32_t shared_cycles;
+    uint64_t ready_at;
+    Counter stall;
+} MemoryOp;
+
+typedef struct LoadStoreUnit {
+    uint64_t next_at, free_at, accepts_at;
+    uint32_t head, tail, first_free; // of `ops`
+    bool has_started_head;
+    size_t next_line;
+    VECTOR(QueuedLine) lines;
+    VECTOR(MemoryOp) ops;
+    uint8_t queued[8]; // by sub-core
+} LoadStoreUnit;
+
+typedef struct ResidentBlock {
+    Block block;
+    uint32_t warps_left;
+} ResidentBlock;
+
+typedef struct BlockArrival {
+    uint64_t cycle, number;
+} BlockArrival;
+
+typedef struct PipeCost {
+    uint32_t latency, interval;
+    Counter stall; // of waiting for its result
+} PipeCost;
+
+typedef struct Sm {
+    _Alignas(HOST_CACHE_LINE) uint64_t now;
+    const Config *config;
+    const Grid *grid;
+    const Instruction *instructions;
+    const WarpScheduler *scheduler;
+    SubCore *cores;
+    TimedWarp *warps;
+    uint32_t index, core_count, run_ahead;
+    PipeCost costs[PIPE_COUNT];
+    LoadStoreUnit lsu;
+    SmPort port;
+    L1Cache l1, icache;
+    Cache constants;
+    uint32_t last_constant_key;
+    VECTOR(TimedWarp *) starved; // of a miss entry or a credit with which to fetch
+
+    // The mail to and from the block dispatcher.
+    VECTOR(BlockArrival) arrivals;
+    VECTOR(uint64_t) departures;
+
+    ResidentBlock *blocks;
+    uint32_t resident_warps;
+    uint64_t warps_started;
+    uint64_t settled_until, last_active;
+    uint64_t faulted_at;
+    VECTOR(uint64_t) scoreboards;
+    AccessLog log;
+    Counters counters;
+    Executor executor;
+} Sm;
+
+// sm.c
+
+// The caller joins the SM's port to the memory system.
+void sm_init(Sm *sm, const Config *config, unsigned index);
+void sm_free(Sm *sm);
+// Readies an idle SM for the blocks of another launch.
+void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy);
+// Runs a window, and gives the cycle at which the SM next has work.
+uint64_t sm_run(Sm *sm, Window window);
+// Brings the counts of active cycles up to `cycle`.
+void sm_settle(Sm *sm, uint64_t cycle);
+// Closes the books of the warps that a launch's early end leaves behind.
+void sm_abandon(Sm *sm, uint64_t cycle);
+void sm_retire_warp(Sm *sm, TimedWarp *warp);
+
+// issue.c
+
+// Runs every sub-core for the current cycle, and gives the next at which one has work.
+uint64_t issue_cycle(Sm *sm);
+// Finds the warp's next instruction, and when it can issue.
+void issue_prepare(Sm *sm, TimedWarp *warp);
+// Tells a warp that what it is blocked on may have happened.
+void issue_resume(Sm *sm, TimedWarp *warp);
+
+ALWAYS_INLINE void book_stall(Sm *sm, TimedWarp *warp, Counter stall, uint64_t until) {
+    until = max_u64(until, warp->booked_until);
+    sm->counters.of[stall] += until - warp->booked_until;
+    warp->booked_until = until;
+}
+
+ALWAYS_INLINE Origin origin_of(const Sm *sm, const TimedWarp *warp,
+                               const Instruction *instruction) {
+    return (Origin){instruction - sm->instructions, sm->index, warp->slot};
+}
+
+// fetch.c
+
+// What a request to the instruction cache is for. Any lower token is a MemoryOp's index.
+#define TOKEN_PREFETCH UINT32_MAX
+#define TOKEN_INSTRUCTION (UINT32_MAX - 1)
+#define TOKEN_CONSTANT_OPERAND (UINT32_MAX - 2)
+
+// Each gives false if the warp must wait, and resumes it later.
+bool fetch_instruction(Sm *sm, TimedWarp *warp, uint32_t line);
+bool fetch_constant_operand(Sm *sm, TimedWarp *warp);
+// On L1_HIT, `*delay` is what the first level's miss adds, if it missed.
+L1Outcome fetch_constant(Sm *sm, uint64_t address, Origin origin, uint32_t token, uint32_t *delay);
+void fetch_receive(Sm *sm, Packet *response);
+void fetch_retry_starved(Sm *sm);
+void fetch_forget_constants(Sm *sm);
+
+// lsu.c
+
+void lsu_init(LoadStoreUnit *lsu);
+// Queues the instruction that the warp has just run, with the executor's spans.
+void lsu_accept(Sm *sm, TimedWarp *warp, const Instruction *instruction);
+// Runs the current cycle, and gives the next at which it can go on, short of a response or a
+// credit.
+uint64_t lsu_cycle(Sm *sm);
+void lsu_receive(Sm *sm, Packet *response);
+// One of the things that the op awaited is done, with its data ready at `ready_at`.
+void lsu_complete(Sm *sm, uint32_t op, uint64_t ready_at);

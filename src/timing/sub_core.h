@@ -1,0 +1,149 @@
+// Which warp of a sub-core issues in a cycle. A warp is handed over with the cycle at which its
+// operands will be ready, and costs nothing until then.
+#pragma once
+
+#include "base/clock.h"
+#include "cuda-sim/exec/instruction.h"
+#include "timing/warp_scheduler.h"
+
+#define WHEEL_CYCLES 64
+#define NO_WARP UINT32_MAX
+
+typedef struct PipeState {
+    uint64_t free_at;
+    uint64_t warps;       // the ready ones that need it
+    uint64_t busy_cycles; // all that it has been unavailable for, up to free_at
+} PipeState;
+
+typedef struct Candidate {
+    uint64_t ready_at;
+    uint64_t busy_before; // its pipe's busy cycles before ready_at
+    Pipe pipe;
+} Candidate;
+
+typedef struct SubCore {
+    uint64_t next_at; // nothing can issue earlier
+    uint64_t ready;
+    uint64_t wheel_turns;         // a bit for each entry of the wheel that has warps
+    uint64_t distant, distant_at; // warps that are due beyond the wheel, and the first one's cycle
+    uint32_t busy_pipes;          // includes some that have since become free
+    uint64_t held_pipe_free_at;
+    PipeState pipes[PIPE_COUNT];
+    SchedulerView view;
+    Candidate candidates[MAX_SUB_CORE_WARPS];
+    uint64_t wheel[WHEEL_CYCLES]; // the warps that become ready in each of the next cycles
+} SubCore;
+
+static inline void sub_core_init(SubCore *core) {
+    core->next_at = core->distant_at = NEVER;
+}
+
+// `ready_at` is not before `now`, nor before the next cycle that the sub-core will look at.
+ALWAYS_INLINE void sub_core_offer(SubCore *core, unsigned warp, Pipe pipe, uint64_t ready_at,
+                                  uint64_t now) {
+    core->candidates[warp].ready_at = ready_at;
+    core->candidates[warp].pipe = pipe;
+    core->next_at = min_u64(core->next_at, ready_at);
+    if (LIKELY(ready_at - now < WHEEL_CYCLES)) {
+        core->wheel[ready_at % WHEEL_CYCLES] |= single_bit(warp);
+        core->wheel_turns |= single_bit(ready_at % WHEEL_CYCLES);
+    } else {
+        core->distant |= single_bit(warp);
+        core->distant_at = min_u64(core->distant_at, ready_at);
+    }
+}
+
+ALWAYS_INLINE uint64_t pipe_busy_before(const PipeState *pipe, uint64_t cycle) {
+    return pipe->busy_cycles - (max_u64(pipe->free_at, cycle) - cycle);
+}
+
+static inline uint64_t sub_core_take_distant(SubCore *core, uint64_t now) {
+    uint64_t due = 0;
+    core->distant_at = NEVER;
+    FOR_EACH_BIT (warp, core->distant) {
+        if (core->candidates[warp].ready_at <= now)
+            due |= single_bit(warp);
+        else
+            core->distant_at = min_u64(core->distant_at, core->candidates[warp].ready_at);
+    }
+    core->distant &= ~due;
+    return due;
+}
+
+ALWAYS_INLINE void sub_core_wake(SubCore *core, uint64_t now) {
+    uint64_t due = core->wheel[now % WHEEL_CYCLES];
+    core->wheel[now % WHEEL_CYCLES] = 0;
+    core->wheel_turns &= ~single_bit(now % WHEEL_CYCLES);
+    if (UNLIKELY(core->distant_at <= now)) due |= sub_core_take_distant(core, now);
+    core->ready |= due;
+    FOR_EACH_BIT (warp, due) {
+        Candidate *candidate = &core->candidates[warp];
+        PipeState *pipe = &core->pipes[candidate->pipe];
+        pipe->warps |= single_bit(warp);
+        candidate->busy_before = pipe_busy_before(pipe, now);
+    }
+}
+
+// The ready warps whose pipe is free in `cycle`. Lowers `*next` to when another's pipe will be.
+ALWAYS_INLINE uint64_t sub_core_eligible(SubCore *core, uint64_t cycle, uint64_t *next) {
+    uint64_t eligible = core->ready;
+    FOR_EACH_BIT (index, core->busy_pipes) {
+        const PipeState *pipe = &core->pipes[index];
+        bool is_busy = pipe->free_at > cycle;
+        core->busy_pipes &= ~((uint32_t)!is_busy << index);
+        eligible &= ~(pipe->warps & -(uint64_t)is_busy);
+        *next = min_u64(*next, is_busy && pipe->warps ? pipe->free_at : NEVER);
+    }
+    return eligible;
+}
+
+// The warp that issues in this cycle, or NO_WARP. Call sub_core_plan once it has.
+ALWAYS_INLINE unsigned sub_core_select(SubCore *core, const WarpScheduler *scheduler,
+                                       uint64_t now) {
+    sub_core_wake(core, now);
+    uint64_t unused = NEVER;
+    core->view.ready = sub_core_eligible(core, now, &unused);
+    if (!core->view.ready) return NO_WARP;
+    unsigned warp = core->view.last = scheduler->choose(&core->view);
+    core->ready &= ~single_bit(warp);
+    core->pipes[core->candidates[warp].pipe].warps &= ~single_bit(warp);
+    return warp;
+}
+
+// How long the selected warp was ready while its pipe was not. Ask before the pipe is occupied.
+ALWAYS_INLINE uint64_t sub_core_pipe_wait(const SubCore *core, unsigned warp, uint64_t now) {
+    const Candidate *candidate = &core->candidates[warp];
+    return pipe_busy_before(&core->pipes[candidate->pipe], now) - candidate->busy_before;
+}
+
+// Keeps a pipe from the cycle after `now` until `free_at`.
+ALWAYS_INLINE void sub_core_occupy(SubCore *core, Pipe pipe, uint64_t now, uint64_t free_at) {
+    core->pipes[pipe].busy_cycles += free_at - now - 1;
+    core->pipes[pipe].free_at = free_at;
+    core->busy_pipes |= (uint32_t)(free_at > now + 1) << pipe;
+}
+
+// Keeps the memory pipe, which was just occupied, until sub_core_release_memory.
+static inline void sub_core_hold_memory(SubCore *core) {
+    PipeState *pipe = &core->pipes[PIPE_MEMORY];
+    core->held_pipe_free_at = pipe->free_at;
+    pipe->busy_cycles += NEVER - pipe->free_at;
+    pipe->free_at = NEVER;
+    core->busy_pipes |= 1u << PIPE_MEMORY;
+}
+
+static inline void sub_core_release_memory(SubCore *core, uint64_t now) {
+    PipeState *pipe = &core->pipes[PIPE_MEMORY];
+    pipe->free_at = max_u64(core->held_pipe_free_at, now);
+    pipe->busy_cycles -= NEVER - pipe->free_at;
+    if (pipe->warps) core->next_at = min_u64(core->next_at, pipe->free_at);
+}
+
+// Works out the first cycle after `now` in which anything can issue or become ready.
+ALWAYS_INLINE void sub_core_plan(SubCore *core, uint64_t now) {
+    uint64_t next = core->distant_at;
+    if (core->ready && sub_core_eligible(core, now + 1, &next)) next = now + 1;
+    unsigned turn = (now + 1) % WHEEL_CYCLES;
+    uint64_t turns = core->wheel_turns >> turn | core->wheel_turns << (-turn % WHEEL_CYCLES);
+    core->next_at = turns ? min_u64(next, now + 1 + lowest_bit(turns)) : next;
+}
