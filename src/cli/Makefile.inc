@@ -8,6 +8,7 @@ warpsim_SOURCES = \
 	src/cli/config_command.c \
 	src/cli/main.c \
 	src/cli/preload.c src/cli/preload.h \
+	src/cli/ptx_command.c \
 	src/cli/run_command.c \
 	src/cli/run_program.c src/cli/run_program.h \
 	src/cli/run_trace.c src/cli/run_trace.h \

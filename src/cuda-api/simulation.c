@@ -114,6 +114,7 @@ void simulation_stop(void) {
 
 void simulation_fail(const Error *error) {
     Error follow_on;
+    if (device && !inherited) device_fail(device);
     finish(&follow_on);
     host_exit_failing(error);
 }

@@ -1,5 +1,15 @@
-libwarpsim_la_SOURCES += src/runtime/run_options.c src/runtime/run_options.h
-unit_tests += tests/runtime/test_run_options
 libwarpsim_la_SOURCES += \
+	src/runtime/device.c src/runtime/device.h src/runtime/device_state.h \
+	src/runtime/kernel.c \
+	src/runtime/launch.c \
+	src/runtime/launch_check.c \
+	src/runtime/module.c \
+	src/runtime/own_thread.c src/runtime/own_thread.h \
+	src/runtime/progress.c src/runtime/progress.h \
 	src/runtime/run_folder.c src/runtime/run_folder.h \
+	src/runtime/run_options.c src/runtime/run_options.h \
 	src/runtime/trace_file.c src/runtime/trace_file.h
+# For the demangler. Naming the run-time library spares the build a C++ compiler.
+libwarpsim_la_LIBADD += -l:libstdc++.so.6
+
+unit_tests += tests/runtime/test_run_options

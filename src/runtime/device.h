@@ -4,6 +4,8 @@
 
 #include "runtime/run_options.h"
 
+#include <stdio.h>
+
 typedef struct Device Device;
 typedef struct Module Module;
 typedef struct Kernel Kernel;
@@ -39,6 +41,9 @@ bool device_destroy(Device *device, Error *error);
 // Ends the trace only, for a process that is exiting and may still use its pinned memory. Any later
 // launch fails.
 bool device_finish(Device *device, Error *error);
+
+// Makes the trace end as "failed", for a failure that the caller has found.
+void device_fail(Device *device);
 
 const Config *device_config(const Device *device);
 // Simulated time so far.
@@ -92,6 +97,10 @@ Status module_find_variable(const Module *module, const char *name, MemoryRange 
                             Error *error);
 // By mangled name, or by a source name that only one kernel has. Lowers the kernel the first time.
 Status module_find_kernel(Module *module, const char *name, Kernel **kernel, Error *error);
+
+// Lowers every kernel and lists its machine instructions. Reports each that is refused on stderr,
+// and gives false if any was.
+bool module_list_kernels(Module *module, FILE *out);
 
 typedef struct KernelParameter {
     uint32_t offset, bytes;

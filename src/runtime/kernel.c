@@ -1,0 +1,224 @@
+// Finds a module's kernels, lowers them, and says what they need.
+#include "base/suggest.h"
+#include "runtime/device_state.h"
+
+#include <inttypes.h>
+
+// The C++ runtime's own, which has no C header.
+char *demangle(const char *name, char *buffer, size_t *length,
+               int *status) __asm__("__cxa_demangle");
+
+static bool is_runnable(const PtxFunction *function) {
+    return function && function->is_kernel && function->is_defined;
+}
+
+static const char *source_name(Kernel *kernel) {
+    if (kernel->info.name) return kernel->info.name;
+    const char *mangled = kernel->function->name;
+    int status;
+    // Anything else could be read as a type: an extern "C" kernel named f is not "float".
+    char *name = strncmp(mangled, "_Z", 2) == 0 ? demangle(mangled, NULL, NULL, &status) : NULL;
+    kernel->info.name = name ? arena_string(&kernel->module->arena, name, strlen(name)) : mangled;
+    free(name);
+    return kernel->info.name;
+}
+
+static Status find_by_source_name(Module *module, const char *name, Kernel **found, Error *error) {
+    Suggestion suggestion = {name};
+    *found = NULL;
+    FOR_EACH (function, &module->ptx->functions) {
+        if (!is_runnable(*function)) continue;
+        Kernel *kernel = &module->kernels[(*function)->index];
+        const char *full_name = source_name(kernel);
+        suggestion_consider(&suggestion, (*function)->name);
+        suggestion_consider(&suggestion,
+                            arena_string(&module->arena, full_name, strcspn(full_name, "(")));
+        if (strcmp(name, full_name) != 0 &&
+            !launch_filter_matches(&(LaunchFilter){name}, full_name, (*function)->name))
+            continue;
+        if (*found) {
+            error_set(error, "'%s' could be %s or %s in %s; give the mangled name", name,
+                      (*found)->function->name, (*function)->name, module->ptx->name);
+            return STATUS_NOT_FOUND;
+        }
+        *found = kernel;
+    }
+    if (*found) return STATUS_OK;
+    error_set(error, "%s has no kernel '%s'", module->ptx->name, name);
+    suggestion_append(&suggestion, error);
+    return STATUS_NOT_FOUND;
+}
+
+static uint64_t product(const uint32_t sides[3]) {
+    return min_u64((uint64_t)sides[0] * sides[1], UINT32_MAX) * sides[2];
+}
+
+// The most registers with which `blocks` blocks fit on an SM.
+static uint32_t registers_that_fit(const Config *config, uint32_t registers, uint32_t threads,
+                                   uint32_t blocks) {
+    uint32_t attainable = occupancy_of(config, (BlockNeeds){threads, 1}).blocks_per_sm;
+    while (registers > 1 && occupancy_of(config, (BlockNeeds){threads, registers}).blocks_per_sm <
+                                min_u64(blocks, attainable))
+        registers--;
+    return registers;
+}
+
+static void choose_registers_and_threads(Kernel *kernel) {
+    const Config *config = kernel->module->device->config;
+    const PtxFunction *function = kernel->function;
+    KernelInfo *info = &kernel->info;
+    uint64_t bound = max_u64(product(function->max_threads), product(function->required_threads));
+    uint32_t threads = min_u64(bound ? bound : UINT32_MAX, config->sm_max_threads_per_block);
+    if (kernel->registers_source) {
+        while (threads > WARP_SIZE &&
+               !occupancy_of(config, (BlockNeeds){threads, info->registers}).blocks_per_sm)
+            threads = (threads - 1) / WARP_SIZE * WARP_SIZE;
+    } else {
+        info->registers = min_u64(kernel->code->registers, config->sm_max_registers_per_thread);
+        if (function->max_registers)
+            info->registers = min_u64(info->registers, function->max_registers);
+        if (bound)
+            info->registers = registers_that_fit(config, info->registers, threads,
+                                                 max_u64(function->min_blocks_per_sm, 1));
+    }
+    info->max_threads_per_block = threads;
+}
+
+static void describe(Kernel *kernel) {
+    Module *module = kernel->module;
+    const PtxFunction *function = kernel->function;
+    const KernelCode *code = kernel->code;
+    KernelParameter *parameters =
+        arena_alloc(&module->arena, function->parameters.count, sizeof *parameters);
+    for (uint32_t i = 0; i < function->parameters.count; i++) {
+        const PtxVariable *parameter = function->parameters.items[i];
+        parameters[i] = (KernelParameter){code->parameter_offsets[i], parameter->bytes,
+                                          ptx_types[parameter->type].class == CLASS_FLOAT};
+    }
+    uint64_t limit = min_u64(module->device->config->shared_default_limit_kib * KIB,
+                             most_shared_bytes_per_block(module->device->config));
+    kernel->info =
+        (KernelInfo){.name = source_name(kernel),
+                     .mangled_name = function->name,
+                     .parameters = parameters,
+                     .parameter_count = function->parameters.count,
+                     .parameter_bytes = code->parameter_bytes,
+                     .registers = kernel->info.registers,
+                     .static_shared_bytes = code->shared_bytes,
+                     .local_bytes = code->stack_bytes,
+                     .constant_bytes = module->constant_bytes,
+                     .max_dynamic_shared_bytes = limit - min_u64(limit, code->shared_bytes),
+                     .ptx_target = module->ptx->target};
+    choose_registers_and_threads(kernel);
+}
+
+static Status lower(Kernel *kernel, Error *error) {
+    if (kernel->code) return STATUS_OK;
+    kernel->code = lower_kernel(&kernel->module->lowerer, kernel->function, error);
+    if (!kernel->code) {
+        error_append(error, "\n  in kernel %s", source_name(kernel));
+        device_fail(kernel->module->device);
+        return STATUS_FAILED;
+    }
+    describe(kernel);
+    return STATUS_OK;
+}
+
+typedef struct KernelCall {
+    Module *module;
+    const char *name;
+    Kernel *kernel;
+    Error *error;
+    Status status;
+    FILE *out;
+} KernelCall;
+
+static void find(void *context) {
+    KernelCall *call = context;
+    if (!call->kernel)
+        call->status = find_by_source_name(call->module, call->name, &call->kernel, call->error);
+    if (call->status == STATUS_OK) call->status = lower(call->kernel, call->error);
+}
+
+Status module_find_kernel(Module *module, const char *name, Kernel **kernel, Error *error) {
+    const PtxFunction *function = ptx_find_function(module->ptx, name);
+    KernelCall call = {module, name,
+                       is_runnable(function) ? &module->kernels[function->index] : NULL, error};
+    if (!call.kernel || !call.kernel->code) own_thread_call(module->device->thread, find, &call);
+    *kernel = call.kernel;
+    return call.status;
+}
+
+static void list_all(void *context) {
+    KernelCall *call = context;
+    Module *module = call->module;
+    FOR_EACH (function, &module->ptx->functions) {
+        if (!is_runnable(*function)) continue;
+        Kernel *kernel = &module->kernels[(*function)->index];
+        if (lower(kernel, call->error) != STATUS_OK) {
+            fflush(call->out);
+            error_report(call->error);
+            call->status = STATUS_FAILED;
+            continue;
+        }
+        const KernelInfo *info = &kernel->info;
+        fprintf(
+            call->out,
+            "kernel %s\n  from %s; %u registers (%s), %u bytes shared, %u bytes local, %u bytes "
+            "of parameters\n",
+            info->name, module->ptx->name, info->registers, kernel_registers_source(kernel),
+            info->static_shared_bytes, info->local_bytes, info->parameter_bytes);
+        kernel_code_list(&module->device->code, kernel->code, call->out);
+        fputc('\n', call->out);
+    }
+}
+
+bool module_list_kernels(Module *module, FILE *out) {
+    Error error;
+    KernelCall call = {module, .error = &error, .out = out};
+    own_thread_call(module->device->thread, list_all, &call);
+    return call.status == STATUS_OK;
+}
+
+const KernelInfo *kernel_info(const Kernel *kernel) {
+    return &kernel->info;
+}
+
+const char *kernel_registers_source(const Kernel *kernel) {
+    return kernel->registers_source ? kernel->registers_source : "allocator";
+}
+
+Status kernel_set_max_dynamic_shared(Kernel *kernel, uint64_t bytes, Error *error) {
+    uint64_t most = most_shared_bytes_per_block(kernel->module->device->config);
+    if (bytes > most || bytes + kernel->info.static_shared_bytes > most) {
+        error_set(error,
+                  "%s cannot have %" PRIu64
+                  " bytes of dynamic shared memory beside its %u static: a "
+                  "block may have %" PRIu64,
+                  kernel->info.name, bytes, kernel->info.static_shared_bytes, most);
+        return STATUS_INVALID_VALUE;
+    }
+    kernel->info.max_dynamic_shared_bytes = bytes;
+    return STATUS_OK;
+}
+
+BlockNeeds kernel_block_needs(const Kernel *kernel, uint32_t threads,
+                              uint64_t dynamic_shared_bytes) {
+    uint32_t registers = kernel->info.registers;
+    // The allocator's count is an estimate, and must not fail a launch that the card would take.
+    if (!kernel->registers_source)
+        registers = registers_that_fit(kernel->module->device->config, registers, threads, 1);
+    return (BlockNeeds){threads, registers,
+                        kernel->info.static_shared_bytes +
+                            min_u64(dynamic_shared_bytes, UINT32_MAX)};
+}
+
+uint32_t kernel_blocks_per_sm(const Kernel *kernel, uint32_t threads,
+                              uint64_t dynamic_shared_bytes) {
+    if (threads > kernel->info.max_threads_per_block ||
+        dynamic_shared_bytes > kernel->info.max_dynamic_shared_bytes)
+        return 0;
+    return occupancy_of(kernel->module->device->config,
+                        kernel_block_needs(kernel, threads, dynamic_shared_bytes))
+        .blocks_per_sm;
+}

@@ -1,0 +1,69 @@
+// What makes a launch invalid before it starts.
+#include "runtime/device_state.h"
+
+#include <inttypes.h>
+
+static Status check_shape(const Kernel *kernel, const LaunchRequest *request, Error *error) {
+    static const uint32_t most_in_grid[3] = {INT32_MAX, 65535, 65535};
+    static const uint32_t most_in_block[3] = {1024, 1024, 64};
+    const uint32_t *grid = request->grid, *block = request->block;
+    const uint32_t *required = kernel->function->required_threads;
+    for (unsigned axis = 0; axis < 3; axis++) {
+        bool is_grid_wrong = !grid[axis] || grid[axis] > most_in_grid[axis];
+        if (!is_grid_wrong && block[axis] && block[axis] <= most_in_block[axis]) continue;
+        error_set(error, "%s.%c is %u; it must be from 1 to %u", is_grid_wrong ? "grid" : "block",
+                  "xyz"[axis], (is_grid_wrong ? grid : block)[axis],
+                  (is_grid_wrong ? most_in_grid : most_in_block)[axis]);
+        return STATUS_INVALID_SHAPE;
+    }
+    uint32_t threads = block[0] * block[1] * block[2];
+    uint32_t most = kernel->module->device->config->sm_max_threads_per_block;
+    if (threads > most) {
+        error_set(error, "a block of %u threads is more than the %u allowed", threads, most);
+        return STATUS_INVALID_SHAPE;
+    }
+    if (required[0] && memcmp(required, block, sizeof request->block) != 0) {
+        error_set(error, "it requires blocks of (%u,%u,%u) threads", required[0], required[1],
+                  required[2]);
+        return STATUS_INVALID_VALUE;
+    }
+    return STATUS_OK;
+}
+
+static Status check_resources(const Kernel *kernel, const LaunchRequest *request, BlockNeeds needs,
+                              Occupancy occupancy, Error *error) {
+    const KernelInfo *info = &kernel->info;
+    if (request->dynamic_shared_bytes > info->max_dynamic_shared_bytes) {
+        error_set(error, "%" PRIu64 " bytes of dynamic shared memory are more than its limit of %u",
+                  request->dynamic_shared_bytes, info->max_dynamic_shared_bytes);
+        return STATUS_INVALID_VALUE;
+    }
+    if (!occupancy.blocks_per_sm) {
+        error_set(
+            error,
+            "an SM has too little room (%s) for one block of %u threads, %u registers each, and "
+            "%" PRIu64 " bytes of shared memory",
+            occupancy.limit, needs.threads, needs.registers, needs.shared_bytes);
+        return STATUS_OUT_OF_RESOURCES;
+    }
+    if (needs.threads > info->max_threads_per_block) {
+        error_set(error, "a block of %u threads is more than its launch bound of %u", needs.threads,
+                  info->max_threads_per_block);
+        return STATUS_INVALID_VALUE;
+    }
+    return STATUS_OK;
+}
+
+Status launch_check(const Kernel *kernel, const LaunchRequest *request, BlockNeeds *needs,
+                    Occupancy *occupancy, Error *error) {
+    Status status = check_shape(kernel, request, error);
+    if (status == STATUS_OK) {
+        *needs =
+            kernel_block_needs(kernel, request->block[0] * request->block[1] * request->block[2],
+                               request->dynamic_shared_bytes);
+        *occupancy = occupancy_of(kernel->module->device->config, *needs);
+        status = check_resources(kernel, request, *needs, *occupancy, error);
+    }
+    if (status != STATUS_OK) error_prepend(error, "cannot launch %s: ", kernel->info.name);
+    return status;
+}

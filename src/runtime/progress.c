@@ -1,0 +1,60 @@
+#include "runtime/progress.h"
+
+#include "base/bits.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/ioctl.h>
+#include <time.h>
+#include <unistd.h>
+
+#define QUIET_SECONDS 1.0
+#define REDRAW_SECONDS 0.25
+#define LONGEST_NAME 24
+
+static double host_seconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec / 1e9;
+}
+
+void progress_init(Progress *progress) {
+    *progress = (Progress){.has_terminal = isatty(STDERR_FILENO), .run_started = host_seconds()};
+}
+
+void progress_begin(Progress *progress, uint64_t launch, const char *name, uint64_t blocks) {
+    progress->launch = launch;
+    progress->name = name;
+    progress->blocks = blocks;
+    progress->launch_started = host_seconds();
+}
+
+void progress_update(Progress *progress, uint64_t blocks_finished, uint64_t instructions) {
+    if (!progress->has_terminal) return;
+    double now = host_seconds(), elapsed = now - progress->launch_started;
+    if (now - progress->run_started < QUIET_SECONDS || now - progress->last_drawn < REDRAW_SECONDS)
+        return;
+    progress->last_drawn = now;
+    progress->is_shown = true;
+
+    char left[32] = "time left unknown", line[160];
+    double done = (double)blocks_finished / (double)progress->blocks;
+    if (blocks_finished) {
+        uint64_t seconds = (uint64_t)(elapsed * (1 - done) / done) + 1;
+        snprintf(left, sizeof left, "%" PRIu64 ":%02u left", seconds / 60,
+                 (unsigned)(seconds % 60));
+    }
+    snprintf(line, sizeof line, "warpsim: #%" PRIu64 " %.*s: %.0f%%, %s, %.1f M instructions",
+             progress->launch, (int)min_u64(strcspn(progress->name, "("), LONGEST_NAME),
+             progress->name, 100 * done, left, (double)instructions / 1e6);
+    // A line that wraps cannot be drawn over.
+    struct winsize terminal = {0};
+    ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);
+    dprintf(STDERR_FILENO, "\r%.*s\033[K", terminal.ws_col - 1, line);
+}
+
+void progress_end(Progress *progress) {
+    if (progress->is_shown) dprintf(STDERR_FILENO, "\r\033[K");
+    progress->is_shown = false;
+}
