@@ -1,4 +1,6 @@
-libtestsupport_la_SOURCES += tests/support/unit.c tests/support/unit.h
+libtestsupport_la_SOURCES += \
+	tests/support/bench.c tests/support/bench.h \
+	tests/support/unit.c tests/support/unit.h
 
 # A script test is a POSIX shell script, tests/FOLDER/NAME.sh, that sources tests/support/lib.sh.
 TEST_EXTENSIONS = .sh

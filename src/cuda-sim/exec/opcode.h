@@ -40,8 +40,8 @@ typedef struct Opcode {
 // Each family ends with an empty row. The first row that fits is taken.
 #define OPCODE_FAMILIES(FAMILY)                                                                    \
     ARITHMETIC_FAMILIES(FAMILY)                                                                    \
-    FAMILY(move) FAMILY(load_store) FAMILY(atomic) FAMILY(control) FAMILY(barrier)                 \
-        FAMILY(collective)
+    FAMILY(move)                                                                                   \
+    FAMILY(load_store) FAMILY(atomic) FAMILY(control) FAMILY(barrier) FAMILY(collective)
 
 #define FAMILY(name) extern const Opcode name##_opcodes[];
 OPCODE_FAMILIES(FAMILY)
