@@ -16,7 +16,10 @@ libwarpsim_la_LIBADD = $(DEPS_LIBS) -lm
 bin_PROGRAMS =
 BUILT_SOURCES =
 CLEANFILES =
-EXTRA_DIST = LICENSE
+EXTRA_DIST = LICENSE pyproject.toml .clang-format .clang-tidy .ci \
+	.shellcheckrc tests/.shellcheckrc \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README.md docs/*.md examples))) \
+	scripts/demo scripts/setup.sh scripts/test
 
 # A unit test is one file, tests/FOLDER/test_NAME.c, listed in its folder's Makefile.inc.
 unit_tests =
@@ -42,4 +45,29 @@ include src/runtime/Makefile.inc
 include src/runtime/binary/Makefile.inc
 include src/cuda-api/Makefile.inc
 include src/cli/Makefile.inc
+include benchmarks/Makefile.inc
 include tests/Makefile.inc
+
+# Which toolkit configure found reaches these as a -D flag, whose changes make cannot see.
+$(warpsim_OBJECTS) $(src_cuda_api_libcudart_la_OBJECTS) $(src_cuda_api_libcuda_la_OBJECTS): \
+	config.status
+
+if !HAVE_TEST_DEPS
+BUILT_SOURCES += $(if $(filter check,$(MAKECMDGOALS)),missing-test-libraries)
+missing-test-libraries:
+	@echo "The tests need CUnit and MPFR (libcunit1-dev and libmpfr-dev on Debian)." >&2
+	@echo "Install them and run configure again, or run scripts/test." >&2
+	@exit 1
+endif
+
+# `make tidy` runs clang-tidy on every C file that is not generated, `make tidy/FILE` on one.
+CLANG_TIDY = clang-tidy
+.PHONY: tidy
+tidy: $(addprefix tidy/,$(sort $(filter $(SOURCES),$(filter %.c,$(DIST_SOURCES)))))
+tidy/%: % $(BUILT_SOURCES)
+	$(AM_V_at)$(CLANG_TIDY) --quiet $< -- $(DEFS) $(AM_CPPFLAGS) $(cuda_api_CPPFLAGS) $(CPPFLAGS) \
+		$(AM_CFLAGS)
+
+# `make print-NAME` shows a variable.
+print-%:
+	@echo $($*)

@@ -14,6 +14,9 @@ LT_INIT([disable-static pic-only])
 AC_CHECK_PROGS([FLEX], [flex])
 AC_CHECK_PROGS([BISON], [bison])
 AS_IF([test -z "$FLEX" || test -z "$BISON"], [AC_MSG_ERROR([flex and bison are required])])
+bison_version=$($BISON --version | sed -n '1s/.* //p')
+AS_VERSION_COMPARE([$bison_version], [3.6],
+  [AC_MSG_ERROR([bison 3.6 or later is required, but $BISON is $bison_version])])
 
 PKG_CHECK_MODULES([DEPS], [libcjson zlib libzstd liblz4])
 PKG_CHECK_MODULES([TEST_DEPS], [cunit mpfr], [have_test_deps=yes], [have_test_deps=no])

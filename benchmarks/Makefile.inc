@@ -1,0 +1,19 @@
+benchmark_programs = $(addprefix benchmarks/, bfs blackscholes chase empty histogram_global \
+	histogram_shared reduce sgemm spmv stencil transpose triad)
+cuda_test_programs += $(benchmark_programs)
+EXTRA_DIST += $(benchmark_programs:=.cu) benchmarks/common.h benchmarks/README.md \
+	benchmarks/gpgpu-sim.csv
+
+$(benchmark_programs): benchmarks/common.h
+
+.PHONY: benchmarks
+if HAVE_CUDA
+benchmarks: $(benchmark_programs)
+else
+benchmarks:
+	@echo "The benchmarks need a CUDA toolkit ($(CUDA_PROBLEM)); scripts/benchmark fetches one." >&2
+	@exit 1
+endif
+
+script_tests += tests/benchmarks/pass.sh tests/benchmarks/repeatable.sh
+EXTRA_DIST += tests/benchmarks/programs.sh
