@@ -43,9 +43,11 @@ include src/mem/Makefile.inc
 include src/timing/Makefile.inc
 include src/runtime/Makefile.inc
 include src/runtime/binary/Makefile.inc
+include src/runtime/workload/Makefile.inc
 include src/cuda-api/Makefile.inc
 include src/cli/Makefile.inc
 include benchmarks/Makefile.inc
+include examples/Makefile.inc
 include tests/Makefile.inc
 
 # Which toolkit configure found reaches these as a -D flag, whose changes make cannot see.

@@ -14,7 +14,8 @@ typedef struct Command {
 } Command;
 
 static const Command commands[] = {
-    {"run", command_run, "run a CUDA program on a simulated GPU", "--gpu v100 ./sgemm 512"},
+    {"run", command_run, "run a CUDA program or a workload file on a simulated GPU",
+     "--gpu v100 ./sgemm 512"},
     {"stats", command_stats, "print what a run counted", "sgemm.jsonl.gz --format csv"},
     {"config", command_config, "print or check a GPU's configuration", "v100 --set sm.count=40"},
     {"ptx", command_ptx, "check kernels and list their machine instructions", "./sgemm --gpu v100"},

@@ -1,9 +1,10 @@
-// `warpsim run`: reads the command line, and runs a CUDA program on the simulated GPU.
+// `warpsim run`: reads the command line, and runs a CUDA program or a workload file.
 #include "base/vector.h"
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/run_program.h"
 #include "cli/run_trace.h"
+#include "cli/run_workload.h"
 
 #include <stdio.h>
 #include <string.h>
@@ -11,9 +12,13 @@
 #define MOST_THREADS 1024
 
 static const char help[] =
-    "usage: warpsim run [OPTION]... [--] PROGRAM [ARG]...\n\n"
+    "usage: warpsim run [OPTION]... [--] PROGRAM [ARG]...\n"
+    "       warpsim run [OPTION]... WORKLOAD.json\n\n"
     "Runs a CUDA program on a simulated GPU, prints a summary and leaves a trace. Exits with the\n"
     "program's status, or with 125 if warpsim could not do the job.\n\n"
+    "A workload file names PTX, buffers, launches and expected results, and needs no CUDA "
+    "toolkit.\n"
+    "Its status is 0 if the results are as expected, and 1 if not or if a kernel faults.\n\n"
     "  --gpu NAME|FILE        the GPU (default: " CONFIG_DEFAULT_GPU
     "); see warpsim config --list\n"
     "  --set KEY=VALUE        change one of its options; may repeat\n"
@@ -23,7 +28,8 @@ static const char help[] =
     "  --launches NAME[:N-M]  time only these launches; may repeat. NAME is a shell pattern,\n"
     "                         and :N, :N-M or :N- counts its launches from 1\n"
     "  --stop-after LIMIT     end early, at launches=N, cycles=N or instructions=N\n\n"
-    "example: warpsim run --gpu v100 ./sgemm 512\n";
+    "examples: warpsim run --gpu v100 ./sgemm 512\n"
+    "          warpsim run examples/saxpy/saxpy.json\n";
 
 typedef struct Request {
     RunOptions options;
@@ -77,7 +83,7 @@ static bool parse_arguments(int argc, char **argv, Request *request, Error *erro
     if (options->functional && options->filter_count)
         return fail(error, "--launches chooses what is timed, and --functional times nothing");
     if (request->limit && !run_options_parse_stop(options, request->limit, error)) return false;
-    return optind < argc || fail(error, "name a program to run");
+    return optind < argc || fail(error, "name a program or a workload file to run");
 }
 
 static bool run(Request *request, int *wait_status, Error *error) {
@@ -85,6 +91,12 @@ static bool run(Request *request, int *wait_status, Error *error) {
     if (!config_load(&options->config, request->gpu, request->settings.items,
                      request->settings.count, error))
         return false;
+    if (names_workload(options->command[0])) {
+        bool passed = false;
+        bool ran = run_workload(options, request->gpu, request->output, &passed, error);
+        *wait_status = W_EXITCODE(passed ? EXIT_SUCCESS : EXIT_FAILURE, 0);
+        return ran;
+    }
     char *program = program_find(options->command[0], error);
     if (!program) return false;
     const char *const inputs[] = {program, request->gpu, NULL};

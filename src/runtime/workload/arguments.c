@@ -1,0 +1,129 @@
+#include "runtime/workload/arguments.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#define HEX_DIGITS "0123456789abcdefABCDEF"
+
+typedef struct Argument {
+    Workload *workload;
+    Field field;
+    KernelParameter parameter;
+    uint8_t *bytes;
+    Error *error;
+} Argument;
+
+static bool check_size(const Argument *argument, size_t bytes) {
+    return bytes == argument->parameter.bytes ||
+           fail(argument->error, "%s gives %zu bytes, but the parameter takes %u",
+                argument->field.what, bytes, argument->parameter.bytes);
+}
+
+static bool convert_typed(const Argument *argument, const ElementType *type, Field number) {
+    Element element;
+    if (!check_size(argument, type->bytes) ||
+        !element_read(type, number.value, number.what, &element, argument->error))
+        return false;
+    element_store(type, element, argument->bytes);
+    return true;
+}
+
+static bool convert_number(const Argument *argument) {
+    KernelParameter parameter = argument->parameter;
+    Field number = argument->field;
+    const ElementType *type =
+        element_type_of(parameter.is_float ? ELEMENT_FLOAT : ELEMENT_SIGNED, parameter.bytes);
+    if (!type)
+        return fail(argument->error,
+                    "%s: a plain number cannot fill this parameter; give its %u bytes as "
+                    "{\"bytes\": \"HEX\"}",
+                    number.what, parameter.bytes);
+    if (parameter.is_float) return convert_typed(argument, type, number);
+    // Compilers declare signed parameters as unsigned, so either reading of the bits may be meant.
+    Element element;
+    if (element_read_whole(number.value, number.what, element_least(type),
+                           low_bits(8 * parameter.bytes), &element.whole, argument->error)) {
+        element_store(type, element, argument->bytes);
+        return true;
+    }
+    const ElementType *real = element_type_of(ELEMENT_FLOAT, parameter.bytes);
+    if (real) error_append(argument->error, "; for a float, write {\"%s\": NUMBER}", real->name);
+    return false;
+}
+
+static bool convert_pointer(const Argument *argument, Field name, Field offset) {
+    const WorkloadBuffer *buffer = workload_find_buffer(argument->workload, name);
+    uint64_t offset_bytes = 0;
+    if (!buffer || !field_optional_whole(&argument->workload->reader, offset, 0,
+                                         workload_buffer_bytes(buffer), &offset_bytes))
+        return false;
+    DeviceAddress address = buffer->address + offset_bytes;
+    if (argument->parameter.is_float || argument->parameter.bytes != sizeof address)
+        return fail(argument->error, "%s is a buffer's address, but the parameter takes %u bytes%s",
+                    argument->field.what, argument->parameter.bytes,
+                    argument->parameter.is_float ? " of a float" : "");
+    memcpy(argument->bytes, &address, sizeof address);
+    return true;
+}
+
+static bool convert_raw(const Argument *argument, Field hex) {
+    const char *text = cJSON_GetStringValue(hex.value) ?: "?";
+    size_t count = 0;
+    for (; *(text += strspn(text, " ")); text += 2, count++) {
+        char pair[3] = {text[0], text[1]};
+        if (strspn(pair, HEX_DIGITS) != 2)
+            return json_mismatch(hex.value, hex.what, "a string of hexadecimal digits in pairs",
+                                 argument->error);
+        if (count < argument->parameter.bytes) argument->bytes[count] = strtoul(pair, NULL, 16);
+    }
+    return check_size(argument, count);
+}
+
+static bool convert_object(const Argument *argument) {
+    static const char *const pointer_keys[] = {"buffer", "offset_bytes", NULL};
+    static const char *const keys[] = {"buffer", "offset_bytes", "bytes", NULL};
+    WorkloadReader *reader = &argument->workload->reader;
+    Field object = argument->field;
+    const cJSON *first = object.value->child;
+    const ElementType *type = element_type_named(first->string);
+    if (type || strcmp(first->string, "bytes") == 0) {
+        if (first->next) return fail(argument->error, "%s must have just one key", object.what);
+        Field only = field_member(reader, object, first->string);
+        return type ? convert_typed(argument, type, only) : convert_raw(argument, only);
+    }
+    Field name = field_member(reader, object, "buffer");
+    if (json_expect_object(object.value, object.what, name.value ? pointer_keys : keys,
+                           argument->error))
+        return convert_pointer(argument, name, field_member(reader, object, "offset_bytes"));
+    if (!name.value) error_append(argument->error, " (a type, such as f32, is a key too)");
+    return false;
+}
+
+static bool convert(const Argument *argument) {
+    Field field = argument->field;
+    if (cJSON_IsNumber(field.value)) return convert_number(argument);
+    if (cJSON_IsString(field.value)) return convert_pointer(argument, field, (Field){0});
+    if (cJSON_IsObject(field.value) && field.value->child) return convert_object(argument);
+    return json_mismatch(field.value, field.what,
+                         "a number, a buffer's name, or an object such as {\"f32\": 1}",
+                         argument->error);
+}
+
+void **arguments_convert(Workload *workload, Field list, const KernelInfo *kernel) {
+    WorkloadReader *reader = &workload->reader;
+    uint32_t count = cJSON_GetArraySize(list.value);
+    if (count != kernel->parameter_count) {
+        error_set(reader->error, "%s lists %u, but %s takes %u", list.what, count, kernel->name,
+                  kernel->parameter_count);
+        return NULL;
+    }
+    void **values = arena_alloc(&reader->arena, count + 1, sizeof *values);
+    const cJSON *item = count ? list.value->child : NULL;
+    for (uint32_t i = 0; item; i++, item = item->next) {
+        values[i] = arena_alloc(&reader->arena, kernel->parameters[i].bytes, 1);
+        Argument argument = {workload, field_item(reader, list, item, i), kernel->parameters[i],
+                             values[i], reader->error};
+        if (!convert(&argument)) return NULL;
+    }
+    return values;
+}

@@ -1,0 +1,133 @@
+#include "runtime/workload/stage.h"
+
+#include "runtime/workload/arguments.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef bool Rehearsal(Workload *workload, Device *device, Error *error);
+
+static bool succeeded(Status status, const char *what, const char *key, Error *error) {
+    if (status != STATUS_OK) error_prepend(error, "%s%s: ", what, key);
+    return status == STATUS_OK;
+}
+
+static bool load_module(const Workload *workload, Device *device, Module **module, Error *error) {
+    VECTOR(KernelRegisters) counts = {0};
+    FOR_EACH (launch, &workload->launches)
+        if (launch->registers && launch->mangled_name)
+            vector_push(&counts, (KernelRegisters){launch->mangled_name, launch->registers});
+    ModuleSource source = {workload->ptx_path, workload->ptx, workload->ptx_length,
+                           counts.items,       counts.count,  "workload"};
+    Status status = device_load_module(device, &source, module, error);
+    vector_free(&counts);
+    return succeeded(status, "ptx", "", error);
+}
+
+static bool find_kernel(Module *module, WorkloadLaunch *launch, Error *error) {
+    return succeeded(module_find_kernel(module, launch->kernel_name, &launch->kernel, error),
+                     launch->what, ".kernel", error);
+}
+
+static bool place_buffer(WorkloadBuffer *buffer, Device *device, const Module *module,
+                         Error *error) {
+    uint64_t bytes = workload_buffer_bytes(buffer);
+    if (!buffer->is_variable)
+        return succeeded(
+            device_allocate(device, bytes, MEMORY_DEVICE, buffer->name, &buffer->address, error),
+            buffer->what, "", error);
+    MemoryRange range;
+    if (!succeeded(module_find_variable(module, buffer->name, &range, error), buffer->what, "",
+                   error))
+        return false;
+    buffer->address = range.start;
+    return bytes <= range.bytes ||
+           fail(error, "%s needs %" PRIu64 " bytes, but the variable has %" PRIu64, buffer->what,
+                bytes, range.bytes);
+}
+
+static bool check_resources(const WorkloadLaunch *launch, const Config *config, Error *error) {
+    const KernelInfo *info = kernel_info(launch->kernel);
+    const uint32_t *block = launch->request.block;
+    uint32_t threads = block[0] * block[1] * block[2];
+    uint64_t shared_bytes = launch->request.dynamic_shared_bytes;
+    if (launch->registers > config->sm_max_registers_per_thread)
+        return fail(error, "%s.registers is %" PRIu64 ", but sm.max_registers_per_thread is %u",
+                    launch->what, launch->registers, config->sm_max_registers_per_thread);
+    if (threads > info->max_threads_per_block)
+        return fail(error, "%s.block has %u threads, but %s, with %u registers, allows %u",
+                    launch->what, threads, info->name, info->registers,
+                    info->max_threads_per_block);
+    // A program would have to opt in to this much.
+    if (shared_bytes > info->max_dynamic_shared_bytes &&
+        !succeeded(kernel_set_max_dynamic_shared(launch->kernel, shared_bytes, error), launch->what,
+                   ".dynamic_shared_bytes", error))
+        return false;
+    return kernel_blocks_per_sm(launch->kernel, threads, shared_bytes) ||
+           fail(error,
+                "%s: an SM has no room for a block of %u threads, %u registers each, and %" PRIu64
+                " bytes of shared memory",
+                launch->what, threads, info->registers, info->static_shared_bytes + shared_bytes);
+}
+
+bool workload_stage(Workload *workload, Device *device, Error *error) {
+    workload->reader.error = error;
+    Module *module;
+    if (!load_module(workload, device, &module, error)) return false;
+    FOR_EACH (buffer, &workload->buffers)
+        if (!place_buffer(buffer, device, module, error)) return false;
+    FOR_EACH (launch, &workload->launches) {
+        if (!find_kernel(module, launch, error) ||
+            !check_resources(launch, device_config(device), error))
+            return false;
+        launch->request.arguments =
+            arguments_convert(workload, launch->arguments, kernel_info(launch->kernel));
+        if (!launch->request.arguments) return false;
+    }
+    return true;
+}
+
+// A register count is given to the module as it loads, under the kernel's mangled name.
+static bool learn_mangled_names(Workload *workload, Device *device, Error *error) {
+    Module *module;
+    if (!load_module(workload, device, &module, error)) return false;
+    FOR_EACH (launch, &workload->launches) {
+        if (!find_kernel(module, launch, error)) return false;
+        const char *name = kernel_info(launch->kernel)->mangled_name;
+        launch->mangled_name = arena_string(&workload->reader.arena, name, strlen(name));
+    }
+    return true;
+}
+
+static bool check_registers_agree(const Workload *workload, Error *error) {
+    Map latest = {0};
+    bool agree = true;
+    FOR_EACH (launch, &workload->launches) {
+        const WorkloadLaunch *earlier = map_get_string(&latest, launch->mangled_name);
+        if (agree && earlier && earlier->registers != launch->registers)
+            agree = fail(error, "%s.registers must be the same as in %s, which has the same kernel",
+                         launch->what, earlier->what);
+        map_put_string(&latest, launch->mangled_name, launch);
+    }
+    map_free(&latest);
+    return agree;
+}
+
+static bool rehearse(Rehearsal *rehearsal, Workload *workload, const Config *config, Error *error) {
+    RunOptions options = {*config, .functional = true, .threads = 1, .trace_descriptor = -1};
+    Device *device = device_create(&options, error);
+    if (!device) return false;
+    bool passed = rehearsal(workload, device, error);
+    return device_destroy(device, error) && passed;
+}
+
+bool workload_check(Workload *workload, const Config *config, Error *error) {
+    bool has_registers = false;
+    FOR_EACH (launch, &workload->launches)
+        has_registers |= launch->registers != 0;
+    bool passed = (!has_registers || (rehearse(learn_mangled_names, workload, config, error) &&
+                                      check_registers_agree(workload, error))) &&
+                  rehearse(workload_stage, workload, config, error);
+    if (!passed) error_prepend(error, "%s: ", workload->reader.path);
+    return passed;
+}

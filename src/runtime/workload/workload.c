@@ -1,0 +1,228 @@
+#include "runtime/workload/workload.h"
+
+#include "base/file.h"
+#include "base/suggest.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define MOST_PTX_BYTES GIB
+#define MOST_REPEATS 1000000000
+
+typedef bool ItemReader(Workload *workload, Field item);
+
+const WorkloadBuffer *workload_find_buffer(Workload *workload, Field name) {
+    Suggestion suggestion = {0};
+    if (!field_name(&workload->reader, name, &suggestion.misspelt)) return NULL;
+    const WorkloadBuffer *found = map_get_string(&workload->buffers_by_name, suggestion.misspelt);
+    if (found) return found;
+    error_set(workload->reader.error, "%s: there is no buffer '%s'", name.what,
+              suggestion.misspelt);
+    FOR_EACH (buffer, &workload->buffers)
+        suggestion_consider(&suggestion, buffer->name);
+    suggestion_append(&suggestion, workload->reader.error);
+    return NULL;
+}
+
+static bool read_buffer(WorkloadReader *reader, Field object, WorkloadBuffer *buffer) {
+    static const char *const keys[] = {"type", "count", DATA_SOURCE_KEYS, NULL};
+    if (!json_expect_object(object.value, object.what, keys, reader->error)) return false;
+    Field name = field_member(reader, object, "type");
+    const ElementType *type = element_type_read(name.value, name.what, reader->error);
+    return type && data_read(reader, object, type, 0, &buffer->data);
+}
+
+static bool read_buffers(Workload *workload, Field group, bool are_variables) {
+    WorkloadReader *reader = &workload->reader;
+    if (!group.value) return true;
+    if (!json_expect_object(group.value, group.what, NULL, reader->error)) return false;
+    for (const cJSON *member = group.value->child; member; member = member->next) {
+        if (!reader_check_name(reader, member->string, group.what)) return false;
+        // The lookup would walk the whole group each time.
+        Field object = field_member(reader, (Field){NULL, group.what}, member->string);
+        object.value = member;
+        WorkloadBuffer buffer = {member->string, object.what, are_variables};
+        if (!read_buffer(reader, object, &buffer)) return false;
+        vector_push(&workload->buffers, buffer);
+    }
+    return true;
+}
+
+static bool index_buffers(Workload *workload) {
+    FOR_EACH (buffer, &workload->buffers) {
+        if (map_get_string(&workload->buffers_by_name, buffer->name))
+            return fail(workload->reader.error, "%s: a buffer has that name too", buffer->what);
+        map_put_string(&workload->buffers_by_name, buffer->name, buffer);
+    }
+    return true;
+}
+
+static bool read_shape(WorkloadReader *reader, Field shape, const uint32_t most[3],
+                       uint32_t sides[3]) {
+    bool is_list = cJSON_IsArray(shape.value);
+    int count = is_list ? cJSON_GetArraySize(shape.value) : cJSON_IsNumber(shape.value);
+    if (count < 1 || count > 3)
+        return json_mismatch(shape.value, shape.what, "a number, or an array of one to three",
+                             reader->error);
+    for (int axis = 0; axis < 3; axis++) {
+        uint64_t length = 1;
+        Field side = is_list
+                         ? field_item(reader, shape, cJSON_GetArrayItem(shape.value, axis), axis)
+                         : shape;
+        if (axis < count && !field_optional_whole(reader, side, 1, most[axis], &length))
+            return false;
+        sides[axis] = length;
+    }
+    return true;
+}
+
+static bool read_launch(Workload *workload, Field object) {
+    static const char *const keys[] = {"kernel",    "grid",   "block",     "dynamic_shared_bytes",
+                                       "registers", "repeat", "arguments", NULL};
+    static const uint32_t most_in_grid[3] = {INT32_MAX, 65535, 65535};
+    static const uint32_t most_in_block[3] = {1024, 1024, 64};
+    WorkloadReader *reader = &workload->reader;
+    vector_push(&workload->launches,
+                (WorkloadLaunch){.what = object.what,
+                                 .arguments = field_member(reader, object, "arguments"),
+                                 .repeat = 1});
+    WorkloadLaunch *launch = &vector_last(&workload->launches);
+    LaunchRequest *request = &launch->request;
+    return json_expect_object(object.value, object.what, keys, reader->error) &&
+           field_name(reader, field_member(reader, object, "kernel"), &launch->kernel_name) &&
+           read_shape(reader, field_member(reader, object, "grid"), most_in_grid, request->grid) &&
+           read_shape(reader, field_member(reader, object, "block"), most_in_block,
+                      request->block) &&
+           field_optional_whole(reader, field_member(reader, object, "dynamic_shared_bytes"), 0,
+                                UINT32_MAX, &request->dynamic_shared_bytes) &&
+           field_optional_whole(reader, field_member(reader, object, "registers"), 1, UINT32_MAX,
+                                &launch->registers) &&
+           field_optional_whole(reader, field_member(reader, object, "repeat"), 1, MOST_REPEATS,
+                                &launch->repeat) &&
+           (!launch->arguments.value ||
+            json_expect_array(launch->arguments.value, launch->arguments.what, reader->error));
+}
+
+static bool read_margin(WorkloadReader *reader, Field field, double *margin) {
+    if (!field.value) return true;
+    *margin = cJSON_GetNumberValue(field.value);
+    return (*margin >= 0 && isfinite(*margin)) ||
+           json_mismatch(field.value, field.what, "a number from 0 up", reader->error);
+}
+
+static bool read_tolerance(WorkloadReader *reader, Field object, WorkloadExpectation *expectation) {
+    static const char *const keys[] = {"absolute", "relative", NULL};
+    if (!object.value) return true;
+    if (!cJSON_IsObject(object.value))
+        return json_mismatch(object.value, object.what,
+                             "an object with \"absolute\", \"relative\" or both", reader->error);
+    return json_expect_object(object.value, object.what, keys, reader->error) &&
+           read_margin(reader, field_member(reader, object, "absolute"), &expectation->absolute) &&
+           read_margin(reader, field_member(reader, object, "relative"), &expectation->relative);
+}
+
+static bool read_expectation(Workload *workload, Field object) {
+    static const char *const keys[] = {"buffer",         "first",     "count",
+                                       DATA_SOURCE_KEYS, "tolerance", NULL};
+    WorkloadReader *reader = &workload->reader;
+    if (!json_expect_object(object.value, object.what, keys, reader->error)) return false;
+    const WorkloadBuffer *buffer =
+        workload_find_buffer(workload, field_member(reader, object, "buffer"));
+    if (!buffer) return false;
+    WorkloadExpectation expectation = {buffer};
+    if (!field_optional_whole(reader, field_member(reader, object, "first"), 0,
+                              buffer->data.count - 1, &expectation.first))
+        return false;
+    uint64_t rest = buffer->data.count - expectation.first;
+    if (!data_read(reader, object, buffer->data.type, rest, &expectation.data) ||
+        !read_tolerance(reader, field_member(reader, object, "tolerance"), &expectation))
+        return false;
+    if (!expectation.data.source)
+        return fail(reader->error, "%s needs one of file, values, constant, linear or random",
+                    object.what);
+    // A file or list that was cut short must not pass for a check of the whole buffer.
+    uint64_t count = expectation.data.count;
+    if (count > rest || (count < rest && !json_member(object.value, "count")))
+        return fail(reader->error,
+                    "%s gives %" PRIu64 " elements, but '%s' has %" PRIu64 " from element %" PRIu64
+                    " on%s",
+                    object.what, count, buffer->name, rest, expectation.first,
+                    count < rest ? "; add \"count\" to check only a part" : "");
+    vector_push(&workload->expectations, expectation);
+    return true;
+}
+
+static bool read_save(Workload *workload, Field object) {
+    static const char *const keys[] = {"buffer", "file", NULL};
+    WorkloadReader *reader = &workload->reader;
+    if (!json_expect_object(object.value, object.what, keys, reader->error)) return false;
+    Field file = field_member(reader, object, "file");
+    WorkloadSave save = {workload_find_buffer(workload, field_member(reader, object, "buffer")),
+                         .what = file.what};
+    if (!save.buffer || !field_path(reader, file, &save.path)) return false;
+    vector_push(&workload->saves, save);
+    return true;
+}
+
+static bool read_list(Workload *workload, Field list, ItemReader *read_item) {
+    if (!list.value) return true;
+    if (!json_expect_array(list.value, list.what, workload->reader.error)) return false;
+    size_t index = 0;
+    for (const cJSON *item = list.value->child; item; item = item->next)
+        if (!read_item(workload, field_item(&workload->reader, list, item, index++))) return false;
+    return true;
+}
+
+static bool read_ptx(Workload *workload, Field field) {
+    WorkloadReader *reader = &workload->reader;
+    uint64_t bytes;
+    if (!field_input(reader, field, &workload->ptx_path, &bytes)) return false;
+    if (bytes > MOST_PTX_BYTES)
+        return fail(reader->error, "%s: %s is over %d GiB", field.what, workload->ptx_path,
+                    (int)(MOST_PTX_BYTES / GIB));
+    workload->ptx = file_read(workload->ptx_path, &workload->ptx_length, reader->error);
+    return workload->ptx != NULL;
+}
+
+static bool read_root(Workload *workload) {
+    static const char *const keys[] = {"version",  "description", "ptx",  "buffers", "variables",
+                                       "launches", "expect",      "save", NULL};
+    WorkloadReader *reader = &workload->reader;
+    Field root = {workload->json, ""}, description = field_member(reader, root, "description");
+    const char *unused;
+    return json_check_version(root.value, "workload", WORKLOAD_FORMAT_VERSION, reader->error) &&
+           json_expect_object(root.value, "the workload", keys, reader->error) &&
+           (!description.value ||
+            json_get_string(description.value, description.what, &unused, reader->error)) &&
+           read_ptx(workload, field_member(reader, root, "ptx")) &&
+           read_buffers(workload, field_member(reader, root, "buffers"), false) &&
+           read_buffers(workload, field_member(reader, root, "variables"), true) &&
+           index_buffers(workload) &&
+           read_list(workload, field_member(reader, root, "launches"), read_launch) &&
+           (workload->launches.count ||
+            fail(reader->error, "launches must list at least one launch")) &&
+           read_list(workload, field_member(reader, root, "expect"), read_expectation) &&
+           read_list(workload, field_member(reader, root, "save"), read_save);
+}
+
+bool workload_read(Workload *workload, const char *path, Error *error) {
+    *workload = (Workload){.reader = {.path = path, .error = error}};
+    vector_push(&workload->reader.inputs, path);
+    workload->json = json_read_file(path, error);
+    if (!workload->json) return false;
+    if (read_root(workload)) return true;
+    error_prepend(error, "%s: ", path);
+    return false;
+}
+
+void workload_free(Workload *workload) {
+    vector_free(&workload->saves);
+    vector_free(&workload->expectations);
+    vector_free(&workload->launches);
+    map_free(&workload->buffers_by_name);
+    vector_free(&workload->buffers);
+    free(workload->ptx);
+    cJSON_Delete(workload->json);
+    vector_free(&workload->reader.inputs);
+    arena_free(&workload->reader.arena);
+}
