@@ -28,15 +28,21 @@ static bool plan_trace(TracePlan *plan, Workload *workload, const char *output, 
     return planned;
 }
 
+// The verdict comes before the summary, and losing it must not look like a mismatch.
+static bool flush_verdict(Error *error) {
+    if (fflush(stdout) == 0) return true;
+    clearerr(stdout);
+    return fail(error, "cannot write the output: %s", strerror(errno));
+}
+
 static bool run_with_trace_at(const char *wanted, const TracePlan *plan, Workload *workload,
                               RunOptions *options, bool *passed, Error *error) {
     char *path;
     options->trace_descriptor = trace_file_create(wanted, plan->replace, &path, error);
     if (options->trace_descriptor < 0) return false;
     options->trace_path = path;
-    bool ran = workload_run(workload, options, stdout, passed, error);
-    fflush(stdout); // the verdict comes before the summary, as a program's would
-    ran = ran && traces_report(&(Paths){&path, 1}, plan, options, error);
+    bool ran = workload_run(workload, options, stdout, passed, error) && flush_verdict(error) &&
+               traces_report(&(Paths){&path, 1}, plan, options, error);
     free(path);
     return ran;
 }

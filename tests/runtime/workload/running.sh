@@ -98,3 +98,6 @@ for trace in w.jsonl.gz w.2.jsonl.gz; do
 done
 "$WARPSIM" run -o /dev/fd/3 "$file" 3>&1 >/dev/null 2>&1 | cat >piped.gz
 expect_equal "$(count_records piped.gz kernel)" 1
+
+run sh -c '"$0" run -o /dev/null "$1" >/dev/full' "$WARPSIM" "$file"
+expect_error 125 'cannot write the output'
