@@ -18,8 +18,8 @@ BUILT_SOURCES =
 CLEANFILES =
 EXTRA_DIST = LICENSE pyproject.toml .clang-format .clang-tidy .ci \
 	.shellcheckrc tests/.shellcheckrc \
-	$(patsubst $(srcdir)/%,%,$(wildcard $(addprefix $(srcdir)/,README.md docs/*.md examples))) \
-	scripts/demo scripts/setup.sh scripts/test
+	scripts/benchmark scripts/demo scripts/setup.sh scripts/test \
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/scripts/*/*.py))
 
 # A unit test is one file, tests/FOLDER/test_NAME.c, listed in its folder's Makefile.inc.
 unit_tests =

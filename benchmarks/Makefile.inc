@@ -15,5 +15,5 @@ benchmarks:
 	@exit 1
 endif
 
-script_tests += tests/benchmarks/pass.sh tests/benchmarks/repeatable.sh
+script_tests += tests/benchmarks/command.sh tests/benchmarks/pass.sh tests/benchmarks/repeatable.sh
 EXTRA_DIST += tests/benchmarks/programs.sh

@@ -106,7 +106,8 @@ download_toolkit() {
     rm -rf .toolkit.partial
     quietly "Downloading NVIDIA's CUDA compiler into .toolkit/" \
         python3 -m pip install --target .toolkit.partial --only-binary :all: "${toolkit_wheels[@]}"
-    # The wheels lack the name that `nvcc -cudart shared` links with.
+    # The wheels lack the folder that nvcc looks in, and the name that -cudart shared links with.
+    ln -s lib .toolkit.partial/nvidia/cu13/lib64
     ln -s libcudart.so.13 .toolkit.partial/nvidia/cu13/lib/libcudart.so
     mv .toolkit.partial .toolkit
 }
@@ -129,6 +130,7 @@ make_quietly() {
 prepare_simulator() {
     install_packages "${build_packages[@]}"
     configure_build
+    if ! has_toolkit && provided nvcc; then reconfigure; fi
     make_quietly warpsim
 }
 
