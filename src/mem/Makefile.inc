@@ -12,3 +12,8 @@ libwarpsim_la_SOURCES += \
 	src/mem/policies/fcfs.c \
 	src/mem/policies/frfcfs.c \
 	src/mem/spread.h
+
+libtestsupport_la_SOURCES += \
+	tests/mem/dram_checker.c tests/mem/dram_checker.h \
+	tests/mem/rig.c tests/mem/rig.h
+unit_tests += tests/mem/test_cache tests/mem/test_dram tests/mem/test_l2 tests/mem/test_network

@@ -11,3 +11,11 @@ libwarpsim_la_SOURCES += \
 	src/timing/sm.c src/timing/sm.h \
 	src/timing/sub_core.h \
 	src/timing/warp_scheduler.h
+
+libtestsupport_la_SOURCES += tests/timing/balance.c tests/timing/balance.h
+unit_tests += \
+	tests/timing/test_coalescer \
+	tests/timing/test_issue \
+	tests/timing/test_memory_traffic \
+	tests/timing/test_occupancy \
+	tests/timing/test_repeatable

@@ -51,9 +51,12 @@ run "$WARPSIM" run -- sh -c 'exit 7'
 expect_status 7
 run "$WARPSIM" run sh -c 'kill -TERM $$'
 expect_status 143
-show_environment='env | grep -vE "^(LD_PRELOAD|LD_LIBRARY_PATH|_)=" | sort'
+# As a checksum, so that a failure does not put the environment in the log.
+show_environment='env | grep -vE "^(LD_PRELOAD|LD_LIBRARY_PATH|_)=" | sort | cksum'
+run sh -c "$show_environment"
+plain_environment=$(cat "$stdout")
 run "$WARPSIM" run sh -c "$show_environment"
-expect_equal "$(cat "$stdout")" "$(sh -c "$show_environment")"
+expect_equal "$(cat "$stdout")" "$plain_environment"
 run env LD_PRELOAD=libm.so.6 ASAN_OPTIONS=verify_asan_link_order=0 "$WARPSIM" run sh -c 'echo "$LD_PRELOAD"'
 expect_stdout libm.so.6:
 

@@ -1,9 +1,13 @@
 // A device with one module, for tests that run PTX. Anything that should not fail ends the test.
 #pragma once
 
+#include "base/alloc.h"
+#include "base/bits.h"
 #include "runtime/device.h"
 #include "stats/trace_writer.h"
 #include "support/unit.h"
+
+#include <stdlib.h>
 
 #define PTX_HEADER ".version 8.0\n.target sm_70\n.address_size 64\n"
 

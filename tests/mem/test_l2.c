@@ -1,0 +1,88 @@
+#include "mem/rig.h"
+
+#define ONE_SLICE ONE_CLOCK, "l2.slices=1", "l2.size_kib=2", "l2.ways=16" // one set
+
+static Packet request(PacketKind kind, uint32_t line, SectorMask sectors) {
+    return (Packet){.line = line, .kind = kind, .sectors = sectors};
+}
+
+static uint64_t hit_latency(const Rig *rig) {
+    return 2 * rig->config.crossbar_latency_cycles + rig->config.l2_latency_cycles;
+}
+
+TEST(a_hit_takes_the_crossbar_twice_the_pipeline_once_and_a_cycle_for_each_further_flit) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE, "crossbar.slice_send_bytes=32"));
+    memory_system_host_access(&rig->memory, 0, LINE_BYTES);
+    CHECK_EQUAL(rig_round_trip(rig, request(PACKET_READ, 0, 1)), hit_latency(rig));
+    CHECK_EQUAL(rig_round_trip(rig, request(PACKET_READ, 0, ALL_SECTORS)), hit_latency(rig) + 3);
+    CHECK_EQUAL(rig_count(rig, COUNTER_L2_READ_HIT_SECTORS), 5);
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_READ_BYTES), 0);
+    rig_close(rig);
+}
+
+TEST(only_absent_sectors_are_read_and_each_only_once) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE));
+    memory_system_host_access(&rig->memory, 40, 8); // sector 1
+    rig_send(rig, request(PACKET_READ, 0, 0x3));
+    rig_send(rig, request(PACKET_READ, 0, 0x7));
+    rig_drain(rig);
+    CHECK_EQUAL(rig_count(rig, COUNTER_L2_READ_MISS_SECTORS), 2);
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_READ_BYTES), 2 * SECTOR_BYTES);
+    rig_close(rig);
+}
+
+TEST(a_write_never_fetches_and_partial_writes_add_up) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE));
+    Packet low = request(PACKET_WRITE, 5, 0x3), high = request(PACKET_WRITE, 5, 0x1);
+    low.written[0] = low.written[1] = 0x0000ffff;
+    high.written[0] = 0xffff0000;
+    rig_round_trip(rig, low);
+    rig_round_trip(rig, high);
+    CHECK_EQUAL(rig_round_trip(rig, request(PACKET_READ, 5, 0x1)), hit_latency(rig));
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_READ_BYTES), 0);
+    rig_round_trip(rig, request(PACKET_READ, 5, 0x2));
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_READ_BYTES), SECTOR_BYTES);
+    rig_close(rig);
+}
+
+TEST(dirty_sectors_are_written_back_only_when_evicted) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE));
+    rig_round_trip(rig, request(PACKET_WRITE, 0, 0x5));
+    for (uint32_t line = 1; line < 16; line++)
+        rig_round_trip(rig, request(PACKET_READ, line, 1));
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_WRITE_BYTES), 0);
+    rig_round_trip(rig, request(PACKET_READ, 16, 1));
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_WRITE_BYTES), 2 * SECTOR_BYTES);
+    rig_close(rig);
+}
+
+TEST(atomics_hold_the_slice_for_each_pass) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE, "l2.atomic_cycles=3"));
+    memory_system_host_access(&rig->memory, 0, LINE_BYTES);
+    Packet atomic = request(PACKET_REDUCTION, 0, 1);
+    atomic.atomic_passes = 32;
+    for (unsigned i = 0; i < 10; i++)
+        rig_send(rig, atomic);
+    rig_drain(rig);
+    CHECK_EQUAL(rig->last_response, hit_latency(rig) + 10 * 32 * 3 - 1);
+    rig_close(rig);
+}
+
+TEST(one_miss_entry_puts_misses_one_after_another) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE, "l2.miss_entries=1"));
+    for (uint32_t line = 0; line < 10; line++)
+        rig_send(rig, request(PACKET_READ, line, 1));
+    rig_drain(rig);
+    CHECK(rig->last_response > 10 * 2 * rig->config.l2_dram_latency_cycles);
+    rig_close(rig);
+}
+
+TEST(more_misses_than_ways_wait_for_a_way) {
+    Rig *rig = rig_open(SETTINGS(ONE_SLICE));
+    for (uint32_t line = 0; line < 100; line++)
+        rig_send(rig, request(PACKET_READ, line, 1));
+    rig_drain(rig);
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_READ_BYTES), 100 * SECTOR_BYTES);
+    CHECK(rig->last_response > 100 / 16 * 2 * rig->config.l2_dram_latency_cycles);
+    rig_close(rig);
+}

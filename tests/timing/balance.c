@@ -1,0 +1,39 @@
+#include "timing/balance.h"
+
+#include "config/config.h"
+#include "support/unit.h"
+
+#define OF(name) counters->of[COUNTER_##name]
+
+static uint64_t sum(const Counters *counters, Counter first, Counter last) {
+    uint64_t total = 0;
+    for (Counter counter = first; counter <= last; counter++)
+        total += counters->of[counter];
+    return total;
+}
+
+void check_stalls_balance(const Counters *counters) {
+    CHECK(OF(WARP_CYCLES) > 0);
+    CHECK_EQUAL(sum(counters, COUNTER_FIRST_STALL, COUNTER_LAST_STALL), OF(WARP_CYCLES));
+    CHECK_EQUAL(OF(STALL_ISSUED), OF(WARP_INSTRUCTIONS));
+    CHECK_EQUAL(sum(counters, COUNTER_PIPE_INT, COUNTER_PIPE_MEMORY), OF(WARP_INSTRUCTIONS));
+    for (Counter stall = COUNTER_FIRST_STALL; stall <= COUNTER_LAST_STALL; stall++)
+        CHECK(counters->of[stall] <= OF(WARP_CYCLES)); // none has gone below zero
+}
+
+void check_balance(const Counters *counters) {
+    check_stalls_balance(counters);
+    CHECK_EQUAL(OF(L1_LOAD_HIT_SECTORS) + OF(L1_LOAD_MISS_SECTORS), OF(L1_LOAD_SECTORS));
+    CHECK_EQUAL(OF(L1_LOCAL_LOAD_HIT_SECTORS) + OF(L1_LOCAL_LOAD_MISS_SECTORS),
+                OF(L1_LOCAL_LOAD_SECTORS));
+    CHECK_EQUAL(OF(L2_READ_HIT_SECTORS) + OF(L2_READ_MISS_SECTORS), OF(L2_READ_SECTORS));
+
+    CHECK_EQUAL(OF(L2_READ_SECTORS), OF(L1_LOAD_MISS_SECTORS) + OF(L1_LOCAL_LOAD_MISS_SECTORS));
+    CHECK_EQUAL(OF(L2_WRITE_SECTORS), OF(L1_STORE_SECTORS) + OF(L1_LOCAL_STORE_SECTORS));
+    CHECK_EQUAL(OF(L2_ATOMIC_SECTORS), OF(L1_ATOMIC_SECTORS));
+    CHECK_EQUAL(OF(L2_FETCH_SECTORS), OF(ICACHE_FETCH_SECTORS));
+    CHECK_EQUAL(OF(DRAM_READ_BYTES), (OF(L2_READ_MISS_SECTORS) + OF(L2_ATOMIC_MISS_SECTORS) +
+                                      OF(L2_FETCH_MISS_SECTORS)) *
+                                         SECTOR_BYTES);
+    CHECK_EQUAL(OF(DRAM_WRITE_BYTES), OF(L2_WRITEBACK_SECTORS) * SECTOR_BYTES);
+}

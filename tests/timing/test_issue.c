@@ -1,0 +1,152 @@
+// Latencies and rates to the cycle. Each is the difference between a long and a short run of the
+// same instructions, so whatever starts and ends a run cancels out.
+#include "support/bench.h"
+#include "timing/balance.h"
+#include "timing/warp_scheduler.h"
+
+#include <stdio.h>
+
+#define SHORT_RUN 16
+#define LONG_RUN 80
+#define EXTRA (LONG_RUN - SHORT_RUN)
+
+// Every result is stored, so that nothing is dead. `in` starts with a pointer to itself.
+static Counters run_repeated(const char *const *settings, const char *body, unsigned times,
+                             unsigned threads) {
+    char *ptx;
+    size_t length;
+    FILE *text = open_memstream(&ptx, &length);
+    fputs(".shared .b32 words[1024]; .const .b32 table[64];\n" KERNEL_START
+          "mov.b64 %d0, %in; mov.b32 %r0, 0; mov.b32 %r1, 0; mov.b32 %f0, 0; mov.b32 %f1, 0;\n"
+          "mov.b64 %d1, 0; st.shared.b32 [words], 0; bar.sync 0;\n",
+          text);
+    for (unsigned i = 0; i < times; i++)
+        fputs(body, text);
+    fputs("bar.sync 0; st.v2.b32 [%out], {%r0, %r1}; st.v2.f32 [%out], {%f0, %f1};\n"
+          "st.v2.b64 [%out], {%d0, %d1}; }",
+          text);
+    fclose(text);
+    Bench *bench = bench_open("v100", settings, 4096);
+    bench_load(bench, ptx);
+    free(ptx);
+    memcpy(bench->in, &bench->in, sizeof bench->in);
+    bench_run(bench, 1, threads); // warms the instruction cache and the L2
+    Counters counters = bench_run(bench, 1, threads);
+    check_balance(&counters);
+    bench_close(bench);
+    return counters;
+}
+
+static double cost_of(Counter counter, const char *const *settings, const char *body,
+                      unsigned threads) {
+    return ((double)run_repeated(settings, body, LONG_RUN, threads).of[counter] -
+            (double)run_repeated(settings, body, SHORT_RUN, threads).of[counter]) /
+           EXTRA;
+}
+
+#define CHECK_COST(counter, settings, body, threads, expected)                                     \
+    CHECK_BETWEEN(cost_of(COUNTER_##counter, settings, body, threads), expected, expected)
+
+// One clock, so that no crossing rounds.
+#define WITH(...) SETTINGS("l2.clock_mhz=1380", __VA_ARGS__)
+#define STOCK WITH("sm.count=1")
+
+#define ADD "add.u32 %r0, %r0, %t;"
+#define FMA "fma.rn.f32 %f0, %f0, %f0, %f0;"
+#define OTHER_FMA "fma.rn.f32 %f1, %f1, %f1, %f1;"
+#define CHASE(modifiers) "ld.global" modifiers ".u64 %d0, [%d0];"
+
+TEST(a_dependent_instruction_issues_after_its_pipes_latency) {
+    CHECK_COST(CYCLES, STOCK, ADD, 32, 4);
+    CHECK_COST(CYCLES, WITH("pipe.int_latency_cycles=7"), ADD, 32, 7);
+    CHECK_COST(CYCLES, WITH("pipe.fp32_latency_cycles=100"), FMA, 32, 100);
+    CHECK_COST(CYCLES, STOCK, "fma.rn.f64 %d1, %d1, %d1, %d1;", 32, 8);
+    CHECK_COST(CYCLES, STOCK, "ex2.approx.ftz.f32 %f0, %f0;", 32, 16);
+    CHECK_COST(STALL_DEPENDENCY, STOCK, ADD, 32, 4 - 1);
+}
+
+TEST(a_load_takes_the_latency_of_the_level_that_has_it) {
+    CHECK_COST(CYCLES, STOCK, "ld.shared.u32 %r0, [%r0];", 32, 19);
+    CHECK_COST(CYCLES, STOCK, CHASE(""), 32, 28);
+    CHECK_COST(CYCLES, WITH("l1.latency_cycles=2", "lsu.sub_core_interval_cycles=1"), CHASE(""), 32,
+               2);
+    CHECK_COST(CYCLES, WITH("crossbar.latency_cycles=50", "l2.latency_cycles=33"), CHASE(".cg"), 32,
+               28 + 2 * 50 + 33);
+    CHECK_COST(STALL_LONG_SCOREBOARD, STOCK, CHASE(""), 32, 28 - 1);
+    CHECK_COST(CYCLES, STOCK, "shfl.sync.idx.b32 %r0, %r0, 0, 31, -1;", 32, 19);
+}
+
+TEST(an_indexed_constant_takes_the_constant_caches_latency) {
+    // The add is one wide multiply-add on the way to the address.
+    CHECK_COST(CYCLES, STOCK, "mad.wide.u32 %d2, %r0, 4, table; ld.const.u32 %r0, [%d2];", 32,
+               27 + 4);
+}
+
+TEST(each_bank_conflict_adds_a_cycle) {
+    const char *body = "mad.lo.u32 %r2, %t, 128, %r0; ld.shared.u32 %r0, [%r2];";
+    CHECK_COST(SHARED_BANK_CONFLICTS, STOCK, body, 32, 31);
+    CHECK_COST(SHARED_WAVEFRONTS, STOCK, body, 32, 32);
+    CHECK_COST(CYCLES, STOCK, body, 32, 4 + 19 + 31);
+}
+
+TEST(a_pipe_takes_an_instruction_every_interval) {
+    // Eight warps in each of four sub-cores.
+    CHECK_COST(CYCLES, WITH("sm.scheduler=lrr"), FMA, 1024, 8 * 2);
+    CHECK_COST(CYCLES, WITH("pipe.fp32_interval_cycles=5"), FMA, 1024, 8 * 5);
+    CHECK_COST(STALL_PIPE_BUSY, WITH("pipe.fp32_interval_cycles=5"), FMA OTHER_FMA, 32, 2 * 4);
+}
+
+TEST(a_sub_core_issues_at_most_one_instruction_a_cycle) {
+    // Two pipes that each take one every other cycle: four sub-cores then issue four a cycle.
+    CHECK_COST(WARP_INSTRUCTIONS, STOCK, FMA ADD, 1024, 64);
+    CHECK_COST(CYCLES, WITH("sm.scheduler=lrr"), FMA ADD, 1024, 64 / 4);
+    CHECK_BETWEEN(cost_of(COUNTER_CYCLES, WITH("sm.scheduler=gto"), FMA ADD, 1024), 64 / 4,
+                  64 / 4 * 1.15);
+    CHECK_COST(CYCLES, WITH("sm.scheduler=lrr", "sm.sub_cores=1", "pipe.fp32_interval_cycles=1"),
+               FMA, 1024, 32);
+}
+
+TEST(a_full_memory_queue_holds_back_its_sub_core) {
+    const char *body =
+        "mad.lo.u32 %r2, %t, 128, 0; and.b32 %r2, %r2, 4095; st.shared.u32 [%r2], %t;";
+    CHECK_COST(CYCLES, STOCK, body, 256, 8 * 32);
+    CHECK(cost_of(COUNTER_STALL_MEMORY_QUEUE, STOCK, body, 256) > 8 * 200);
+}
+
+TEST(a_barrier_costs_the_control_latency) {
+    CHECK_COST(CYCLES, WITH("pipe.control_latency_cycles=9"), "bar.sync 1;", 128, 9);
+    CHECK_COST(STALL_BARRIER, WITH("pipe.control_latency_cycles=9"), "bar.sync 1;", 128, 4 * 8);
+}
+
+TEST(a_wide_fence_waits_for_the_l2_and_a_narrow_one_does_not) {
+    const char *const *settings = WITH("crossbar.latency_cycles=50", "l2.latency_cycles=33");
+    CHECK_COST(CYCLES, settings, "st.global.u32 [%out], %t; membar.gl;", 1, 1 + 2 * 50 + 33 + 6);
+    CHECK_COST(CYCLES, settings, "st.global.u32 [%out], %t; membar.cta;", 1, 1 + 6);
+}
+
+TEST(blocks_beyond_the_occupancy_wait_their_turn) {
+    const char *ptx =
+        KERNEL_START "mov.u32 %r0, %clock; wait: mov.u32 %r1, %clock;"
+                     "sub.u32 %r1, %r1, %r0; setp.lt.u32 %p0, %r1, 10000; @%p0 bra wait; }";
+    Bench *bench = bench_open("v100", SETTINGS("sm.count=3", "sm.max_blocks=2"), 4);
+    bench_load(bench, ptx);
+    CHECK_BETWEEN(bench_run(bench, 6, 32).of[COUNTER_CYCLES], 10000, 13000);
+    CHECK_BETWEEN(bench_run(bench, 7, 32).of[COUNTER_CYCLES], 20000, 23000);
+    bench_close(bench);
+}
+
+extern const WarpScheduler warp_scheduler_gto, warp_scheduler_lrr;
+
+TEST(gto_stays_with_its_warp_and_then_takes_the_oldest) {
+    SchedulerView view = {.ready = 0xe, .last = 1, .arrival = {0, 9, 8, 7}};
+    CHECK_EQUAL(warp_scheduler_gto.choose(&view), 1);
+    view.last = 0;
+    CHECK_EQUAL(warp_scheduler_gto.choose(&view), 3);
+}
+
+TEST(lrr_takes_the_next_ready_warp_and_wraps_round) {
+    SchedulerView view = {.ready = 0x16 | single_bit(63), .last = 2};
+    CHECK_EQUAL(warp_scheduler_lrr.choose(&view), 4);
+    view.last = 63;
+    CHECK_EQUAL(warp_scheduler_lrr.choose(&view), 1);
+}

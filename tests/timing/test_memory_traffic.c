@@ -1,0 +1,126 @@
+// What whole kernels move through the hierarchy, against hand arithmetic.
+#include "support/bench.h"
+#include "timing/balance.h"
+
+#define GLOBAL_INDEX "mov.u32 %r0, %ctaid.x; mov.u32 %r1, %ntid.x; mad.lo.u32 %r0, %r0, %r1, %t;\n"
+
+// out[i] = in[i] + 3 * in[n + i], where n is the size of the grid.
+static const char triad[] =
+    KERNEL_START GLOBAL_INDEX "mov.u32 %r2, %nctaid.x; mad.lo.u32 %r2, %r2, %r1, %r0;\n"
+                              "mad.wide.u32 %d0, %r0, 4, %in; mad.wide.u32 %d1, %r2, 4, %in; "
+                              "mad.wide.u32 %d2, %r0, 4, %out;\n"
+                              "ld.global.f32 %f0, [%d0]; ld.global.f32 %f1, [%d1];\n"
+                              "fma.rn.f32 %f0, %f1, 3.0, %f0; st.global.f32 [%d2], %f0; }";
+
+// Each thread reads 16 bytes of `in`, and stores only if they are not zero.
+static const char read_only[] = KERNEL_START GLOBAL_INDEX
+    "mad.wide.u32 %d0, %r0, 16, %in; ld.global.v4.u32 {%r2, %r3, %r4, %r5}, [%d0];\n"
+    "setp.ne.u32 %p0, %r2, 0; @%p0 st.global.u32 [%out], %r2; }";
+
+#define OF(name) counters.of[COUNTER_##name]
+
+static uint64_t data_bytes_read(Counters counters) {
+    return OF(DRAM_READ_BYTES) - OF(L2_FETCH_MISS_SECTORS) * SECTOR_BYTES;
+}
+
+TEST(a_cold_triad_reads_each_input_once_and_never_its_output) {
+    enum { N = 65536, WORD_SECTORS = N * 4 / SECTOR_BYTES };
+    static const char *const gpus[] = {"v100", "a100", "h100"};
+    for (size_t i = 0; i < ARRAY_LENGTH(gpus); i++) {
+        Bench *bench = bench_open(gpus[i], SETTINGS("launch.flush_caches=true"), 2 * N * 4);
+        bench_load(bench, triad);
+        Counters counters = bench_run(bench, N / 256, 256);
+        check_balance(&counters);
+        CHECK_EQUAL(OF(L1_LOAD_REQUESTS), 2 * N / 32);
+        CHECK_EQUAL(OF(L1_LOAD_SECTORS), 2 * WORD_SECTORS);
+        CHECK_EQUAL(OF(L1_STORE_SECTORS), WORD_SECTORS);
+        CHECK_EQUAL(OF(L2_READ_SECTORS), 2 * WORD_SECTORS);
+        CHECK_EQUAL(OF(L2_WRITE_SECTORS), WORD_SECTORS);
+        CHECK_EQUAL(data_bytes_read(counters), 2 * N * 4);
+        CHECK_BETWEEN(OF(DRAM_READ_BYTES) - 2 * N * 4, 128, 512); // the code
+        CHECK_EQUAL(OF(DRAM_WRITE_BYTES), 0);
+        CHECK_EQUAL(OF(THREAD_INSTRUCTIONS), 32 * OF(WARP_INSTRUCTIONS));
+
+        // From a cold start, a launch repeats exactly.
+        Counters again = bench_run(bench, N / 256, 256);
+        CHECK(memcmp(&counters, &again, sizeof again) == 0);
+        bench_close(bench);
+    }
+}
+
+TEST(the_l2_keeps_data_between_launches_and_the_l1_does_not) {
+    Bench *bench = bench_open("v100", NULL, MIB);
+    bench_load(bench, read_only);
+    CHECK_EQUAL(data_bytes_read(bench_run(bench, 256, 256)), MIB);
+    Counters counters = bench_run(bench, 256, 256);
+    CHECK_EQUAL(OF(DRAM_READ_BYTES), 0);
+    CHECK_EQUAL(OF(L1_LOAD_MISS_SECTORS), MIB / SECTOR_BYTES);
+    bench_close(bench);
+}
+
+TEST(a_host_copy_passes_through_the_l2) {
+    Bench *bench = bench_open("v100", NULL, MIB);
+    bench_load(bench, read_only);
+    CHECK_EQUAL(device_fill(bench->device, (uintptr_t)bench->in, 0, MIB / 4, &bench->error),
+                STATUS_OK);
+    CHECK_EQUAL(data_bytes_read(bench_run(bench, 256, 256)), MIB - MIB / 4);
+    bench_close(bench);
+}
+
+TEST(an_output_larger_than_the_l2_is_written_back) {
+    enum { N = 262144 };
+    Bench *bench = bench_open("v100", SETTINGS("l2.size_kib=256"), 2 * N * 4);
+    bench_load(bench, triad);
+    Counters counters = bench_run(bench, N / 256, 256);
+    check_balance(&counters);
+    CHECK_BETWEEN(OF(DRAM_WRITE_BYTES), N * 4 - 256 * KIB, N * 4);
+    bench_close(bench);
+}
+
+TEST(a_long_read_nears_the_pins_rate_on_every_gpu) {
+    static const char *const gpus[] = {"v100", "a100", "h100"};
+    for (size_t i = 0; i < ARRAY_LENGTH(gpus); i++) {
+        Bench *bench = bench_open(gpus[i], SETTINGS("launch.overhead_cycles=0"), 64 * MIB);
+        bench_load(bench, read_only);
+        Counters counters = bench_run(bench, 64 * MIB / 16 / 256, 256);
+        const Config *config = &bench->options.config;
+        double nanoseconds = (double)OF(CYCLES) * 1000 / config->sm_clock_mhz;
+        CHECK_BETWEEN((double)OF(DRAM_READ_BYTES) / nanoseconds / config_dram_peak_gb_per_s(config),
+                      0.85, 1);
+        bench_close(bench);
+    }
+}
+
+// One warp reads `kib` twice over, and the block has `shared_bytes`.
+static uint64_t l1_hits_on_second_pass(uint32_t kib, uint32_t shared_bytes) {
+    Bench *bench = bench_open("v100", SETTINGS("sm.max_blocks=1"), kib * KIB);
+    bench_load(bench, KERNEL_START
+               "ld.global.cg.u32 %r3, [%out]; add.u32 %r4, %r3, %r3; mov.u32 %r0, 0;\n"
+               "again: rem.u32 %r1, %r0, %r3; mad.wide.u32 %d0, %r1, 128, %in;\n"
+               "ld.global.u32 %r2, [%d0]; add.u32 %r0, %r0, %r2; add.u32 %r0, %r0, 1;\n"
+               "setp.lt.u32 %p0, %r0, %r4; @%p0 bra again; }");
+    bench->out[0] = kib * 8;
+    bench->dynamic_shared_bytes = shared_bytes;
+    uint64_t hits = bench_run(bench, 1, 32).of[COUNTER_L1_LOAD_HIT_SECTORS];
+    bench_close(bench);
+    return hits;
+}
+
+TEST(shared_memory_is_carved_out_of_the_l1) {
+    CHECK_EQUAL(l1_hits_on_second_pass(128, 0), 128 * 8);
+    CHECK_EQUAL(l1_hits_on_second_pass(96, 32 * KIB), 96 * 8);
+    CHECK_EQUAL(l1_hits_on_second_pass(128, 32 * KIB), 0);
+}
+
+TEST(few_miss_entries_or_credits_slow_a_kernel_down) {
+    static const char *const limits[] = {"l1.miss_entries=4", "crossbar.queue_entries=4"};
+    for (size_t i = 0; i < ARRAY_LENGTH(limits); i++) {
+        Bench *bench = bench_open("v100", SETTINGS("sm.count=1", limits[i]), MIB);
+        bench_load(bench, read_only);
+        Counters counters = bench_run(bench, 256, 256);
+        // Four lines at a time, each held for at least the crossbar's latency.
+        CHECK(OF(CYCLES) > MIB / LINE_BYTES / 4 * bench->options.config.crossbar_latency_cycles);
+        CHECK(OF(STALL_MEMORY_QUEUE) > OF(WARP_CYCLES) / 4);
+        bench_close(bench);
+    }
+}
