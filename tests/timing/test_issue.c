@@ -110,7 +110,7 @@ TEST(a_full_memory_queue_holds_back_its_sub_core) {
     const char *body =
         "mad.lo.u32 %r2, %t, 128, 0; and.b32 %r2, %r2, 4095; st.shared.u32 [%r2], %t;";
     CHECK_COST(CYCLES, STOCK, body, 256, 8 * 32);
-    CHECK(cost_of(COUNTER_STALL_MEMORY_QUEUE, STOCK, body, 256) > 8 * 200);
+    CHECK(cost_of(COUNTER_STALL_MEMORY_QUEUE, WITH("sm.scheduler=lrr"), body, 256) > 8 * 200);
 }
 
 TEST(a_barrier_costs_the_control_latency) {
