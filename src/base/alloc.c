@@ -1,7 +1,5 @@
 #include "base/alloc.h"
 
-#include "base/bits.h"
-
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -24,11 +22,6 @@ void *xcalloc(size_t count, size_t size) {
 
 void *xrealloc(void *memory, size_t count, size_t size) {
     return checked(reallocarray(memory, count ? count : 1, size));
-}
-
-void *xcalloc_aligned(size_t count, size_t size) {
-    size_t bytes = round_up((count ? count : 1) * size, HOST_CACHE_LINE);
-    return memset(checked(aligned_alloc(HOST_CACHE_LINE, bytes)), 0, bytes);
 }
 
 char *xstrdup(const char *text) {

@@ -6,13 +6,10 @@
 
 #include <stddef.h>
 
-#define HOST_CACHE_LINE 64
 #define NEVER_NULL __attribute__((returns_nonnull, warn_unused_result))
 
 NEVER_NULL void *xcalloc(size_t count, size_t size);
 NEVER_NULL void *xrealloc(void *memory, size_t count, size_t size);
-// Zeroed, and aligned to a host cache line.
-NEVER_NULL void *xcalloc_aligned(size_t count, size_t size);
 NEVER_NULL char *xstrdup(const char *text);
 NEVER_NULL char *xstrndup(const char *text, size_t length);
 NEVER_NULL PRINTF_LIKE(1, 2) char *xasprintf(const char *format, ...);

@@ -1,11 +1,10 @@
 #include "base/thread_team.h"
 
-#include "base/alloc.h"
+#include "base/hot_heap.h"
 
 #include <pthread.h>
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdlib.h>
 #include <string.h>
 
 // A job follows the last within microseconds, which is less than waking a thread takes.
@@ -80,10 +79,10 @@ static unsigned announce_job(ThreadTeam *team) {
 }
 
 ThreadTeam *thread_team_create(unsigned size, ShareOfWork *work, void *context, Error *error) {
-    ThreadTeam *team = xcalloc_aligned(1, sizeof *team);
+    ThreadTeam *team = hot_alloc(1, sizeof *team);
     team->work = work;
     team->context = context;
-    team->members = xcalloc_aligned(size, sizeof *team->members);
+    team->members = hot_alloc(size, sizeof *team->members);
     pthread_mutex_init(&team->lock, NULL);
     pthread_cond_init(&team->has_job, NULL);
     for (team->size = 1; team->size < size; team->size++) {
@@ -116,6 +115,6 @@ void thread_team_destroy(ThreadTeam *team) {
         pthread_join(team->members[i].thread, NULL);
     pthread_cond_destroy(&team->has_job);
     pthread_mutex_destroy(&team->lock);
-    free(team->members);
-    free(team);
+    hot_free(team->members);
+    hot_free(team);
 }

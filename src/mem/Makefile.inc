@@ -8,7 +8,7 @@ libwarpsim_la_SOURCES += \
 	src/mem/l2.c src/mem/l2.h \
 	src/mem/memory_system.c src/mem/memory_system.h \
 	src/mem/network.c src/mem/network.h \
-	src/mem/packet.h \
+	src/mem/packet.c src/mem/packet.h \
 	src/mem/policies/fcfs.c \
 	src/mem/policies/frfcfs.c \
 	src/mem/spread.h

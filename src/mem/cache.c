@@ -1,6 +1,5 @@
 #include "mem/cache.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 static size_t directory_bytes(const Cache *cache) {
@@ -17,11 +16,9 @@ static void set_geometry(Cache *cache, uint32_t capacity, uint32_t ways) {
 void cache_init(Cache *cache, uint32_t capacity, uint32_t ways) {
     *cache = (Cache){0};
     set_geometry(cache, capacity, ways);
-    // One zeroed block that is not touched here, so that the host backs only the sets in use.
-    size_t lines_bytes = (size_t)cache->sets.count * cache->stride * sizeof(CacheLine);
-    cache->storage = xcalloc(1, HOST_CACHE_LINE + directory_bytes(cache) + lines_bytes);
-    cache->directory = (uint32_t *)round_up((uintptr_t)cache->storage, HOST_CACHE_LINE);
-    cache->lines = (CacheLine *)((char *)cache->directory + directory_bytes(cache));
+    size_t places = (size_t)cache->sets.count * cache->stride;
+    cache->directory = hot_alloc(places, 2 * sizeof *cache->directory);
+    cache->lines = hot_alloc(places, sizeof *cache->lines);
 }
 
 void cache_reset(Cache *cache, uint32_t capacity, uint32_t ways) {
@@ -31,7 +28,8 @@ void cache_reset(Cache *cache, uint32_t capacity, uint32_t ways) {
 }
 
 void cache_free(Cache *cache) {
-    free(cache->storage);
+    hot_free(cache->directory);
+    hot_free(cache->lines);
 }
 
 // Once in two billion uses, every line becomes equally old.
@@ -59,7 +57,7 @@ CacheLine *cache_replace(Cache *cache, CacheSet set, Victim victim) {
     size_t way = victim.line - set.lines;
     cache->is_used = true;
     set.tags[way] = set.key + 1;
-    *victim.line = (CacheLine){.age = set.tags + cache->stride + way};
+    *victim.line = (CacheLine){.age = set.tags - cache->directory + cache->stride + way};
     return victim.line;
 }
 

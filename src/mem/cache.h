@@ -8,7 +8,7 @@
 
 typedef struct CacheLine {
     Packet *waiters; // for its pending sectors, the latest first
-    uint32_t *age;   // its entry in the set
+    uint32_t age;    // where its age is in the directory
     SectorMask valid, pending, dirty;
     SectorMask partial; // written in part, and never read from below
 } CacheLine;
@@ -23,7 +23,6 @@ typedef struct Cache {
     uint32_t ways, wider_sets; // any capacity fits, since the first sets may have one more way
     uint32_t time;
     bool is_used;
-    void *storage;
 } Cache;
 
 // `capacity` is in lines, and at least `ways`.
@@ -62,7 +61,7 @@ void cache_restart_time(Cache *cache);
 // Makes the line the most recently used. One with pending sectors cannot be evicted.
 ALWAYS_INLINE void cache_touch(Cache *cache, CacheLine *line) {
     if (UNLIKELY(++cache->time == CACHE_PINNED)) cache_restart_time(cache);
-    *line->age = line->pending ? CACHE_PINNED : cache->time;
+    cache->directory[line->age] = line->pending ? CACHE_PINNED : cache->time;
 }
 
 typedef struct Victim {

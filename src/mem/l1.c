@@ -7,7 +7,7 @@ void l1_init(L1Cache *l1, SmPort *port, uint32_t lines, uint32_t ways, uint32_t 
 
 void l1_free(L1Cache *l1) {
     cache_free(&l1->cache);
-    arena_free(&l1->entries.arena);
+    pool_free(&l1->entries);
 }
 
 // NULL when every way of the set is waiting for data: the request then goes uncached.

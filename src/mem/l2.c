@@ -11,8 +11,8 @@ void l2_slice_init(L2Slice *slice, const Config *config, unsigned index) {
 
 void l2_slice_free(L2Slice *slice) {
     cache_free(&slice->cache);
-    free(slice->written);
-    arena_free(&slice->pool.arena);
+    hot_free(slice->written);
+    pool_free(&slice->pool);
 }
 
 // A slice holds one line of each round of the slices, so the round is its key.
@@ -48,7 +48,7 @@ static void merge_write(L2Slice *slice, CacheLine *line, const Packet *packet) {
             const Cache *cache = &slice->cache;
             if (!slice->written)
                 slice->written =
-                    xcalloc((size_t)cache->sets.count * cache->stride, sizeof *slice->written);
+                    hot_alloc((size_t)cache->sets.count * cache->stride, sizeof *slice->written);
             uint32_t *held = &slice->written[line - cache->lines][sector];
             bytes = *held = bytes | (line->partial & bit ? *held : 0);
         }

@@ -27,8 +27,8 @@ void memory_system_init(MemorySystem *memory, const Config *config) {
     *memory = (MemorySystem){config, .part_count = config->l2_slices + config->dram_channels};
     init_networks(memory, config);
     memory->slice_spread = spread_over(config->l2_slices);
-    memory->slices = xcalloc_aligned(config->l2_slices, sizeof *memory->slices);
-    memory->channels = xcalloc_aligned(config->dram_channels, sizeof *memory->channels);
+    memory->slices = hot_alloc(config->l2_slices, sizeof *memory->slices);
+    memory->channels = hot_alloc(config->dram_channels, sizeof *memory->channels);
     uint64_t *wake = memory->wakes = xcalloc(memory->part_count, sizeof *memory->wakes);
     for (unsigned i = 0; i < config->l2_slices; i++, *wake++ = NEVER) {
         L2Slice *slice = &memory->slices[i];
@@ -56,8 +56,8 @@ void memory_system_free(MemorySystem *memory) {
     network_free(&memory->from_dram);
     for (unsigned i = 0; i < memory->config->l2_slices; i++)
         l2_slice_free(&memory->slices[i]);
-    free(memory->slices);
-    free(memory->channels);
+    hot_free(memory->slices);
+    hot_free(memory->channels);
     free(memory->wakes);
 }
 

@@ -2,8 +2,8 @@
 // part that made it ever frees it.
 #pragma once
 
-#include "base/arena.h"
 #include "base/bits.h"
+#include "base/hot_heap.h"
 #include "config/config.h"
 
 typedef uint8_t SectorMask;
@@ -76,14 +76,17 @@ static inline void queue_remove(PacketQueue *queue, const Packet *packet) {
 typedef struct PacketPool {
     Packet *free;
     uint32_t in_use;
-    Arena arena;
+    Packet *chunks; // the first packet of each links them
 } PacketPool;
 
+void pool_grow(PacketPool *pool);
+void pool_free(PacketPool *pool);
+
 ALWAYS_INLINE Packet *pool_take(PacketPool *pool) {
-    pool->in_use++;
+    if (UNLIKELY(!pool->free)) pool_grow(pool);
     Packet *packet = pool->free;
-    if (UNLIKELY(!packet)) return ARENA_NEW(&pool->arena, Packet);
     pool->free = packet->next;
+    pool->in_use++;
     return packet;
 }
 

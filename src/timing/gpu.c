@@ -54,7 +54,7 @@ Gpu *gpu_create(const Config *config, unsigned threads, Error *error) {
     assert(gpu->window_cycles > 0 && gpu->window_cycles <= MAX_WINDOW_CYCLES);
     memory_system_init(&gpu->memory, config);
     gpu->memory_part_has_run = xcalloc(gpu->memory.part_count, sizeof(bool));
-    gpu->sms = xcalloc_aligned(config->sm_count, sizeof *gpu->sms);
+    gpu->sms = hot_alloc(config->sm_count, sizeof *gpu->sms);
     gpu->sm_wakes = xcalloc(config->sm_count, sizeof *gpu->sm_wakes);
     for (unsigned i = 0; i < config->sm_count; i++) {
         sm_init(&gpu->sms[i], config, i);
@@ -82,7 +82,7 @@ void gpu_destroy(Gpu *gpu) {
     vector_free(&gpu->due_sms);
     vector_free(&gpu->due_memory_parts);
     vector_free(&gpu->logs);
-    free(gpu->sms);
+    hot_free(gpu->sms);
     free(gpu->sm_wakes);
     free(gpu->memory_part_has_run);
     free(gpu);

@@ -41,11 +41,11 @@ static void build(Sm *sm) {
     sm->scheduler = find_scheduler(config->sm_scheduler.text);
     sm->run_ahead = config->engine_run_ahead ? RUN_AHEAD_LIMIT : 0;
     set_costs(sm, config);
-    sm->cores = xcalloc_aligned(sm->core_count, sizeof *sm->cores);
+    sm->cores = hot_alloc(sm->core_count, sizeof *sm->cores);
     for (unsigned i = 0; i < sm->core_count; i++)
         sub_core_init(&sm->cores[i]);
-    sm->warps = xcalloc_aligned(config->sm_max_threads / WARP_SIZE, sizeof *sm->warps);
-    sm->blocks = xcalloc(config->sm_max_blocks, sizeof *sm->blocks);
+    sm->warps = hot_alloc(config->sm_max_threads / WARP_SIZE, sizeof *sm->warps);
+    sm->blocks = hot_alloc(config->sm_max_blocks, sizeof *sm->blocks);
     lsu_init(&sm->lsu);
     l1_init(&sm->l1, &sm->port, lines_in(config->l1_size_kib), config->l1_ways,
             config->l1_miss_entries);
@@ -60,9 +60,9 @@ static void build(Sm *sm) {
 void sm_free(Sm *sm) {
     for (unsigned i = 0; sm->blocks && i < sm->config->sm_max_blocks; i++)
         block_free(&sm->blocks[i].block);
-    free(sm->blocks);
-    free(sm->warps);
-    free(sm->cores);
+    hot_free(sm->blocks);
+    hot_free(sm->warps);
+    hot_free(sm->cores);
     l1_free(&sm->l1);
     l1_free(&sm->icache);
     cache_free(&sm->constants);
@@ -72,7 +72,7 @@ void sm_free(Sm *sm) {
     vector_free(&sm->starved);
     vector_free(&sm->arrivals);
     vector_free(&sm->departures);
-    vector_free(&sm->scoreboards);
+    hot_free(sm->scoreboards);
 }
 
 void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy) {
@@ -86,7 +86,8 @@ void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy) {
     fetch_forget_constants(sm);
 
     size_t warps = (size_t)occupancy.blocks_per_sm * grid->warps_per_block;
-    vector_reserve(&sm->scoreboards, warps * grid->code->scoreboard_size);
+    hot_free(sm->scoreboards);
+    sm->scoreboards = hot_alloc(warps * grid->code->scoreboard_size, sizeof *sm->scoreboards);
 }
 
 void sm_settle(Sm *sm, uint64_t cycle) {
@@ -116,8 +117,7 @@ static void start_block(Sm *sm, uint64_t number) {
         TimedWarp *warp = &sm->warps[slot];
         warp->warp = &resident->block.warps[i];
         warp->warp->slot = warp->slot = slot;
-        warp->scoreboard =
-            memset(sm->scoreboards.items + slot * entries, 0, entries * sizeof(uint64_t));
+        warp->scoreboard = memset(sm->scoreboards + slot * entries, 0, entries * sizeof(uint64_t));
         warp->booked_until = sm->now;
         warp->fetched_line = UINT32_MAX;
         warp->core = slot % sm->core_count;

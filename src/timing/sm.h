@@ -109,7 +109,7 @@ typedef struct Sm {
     uint64_t warps_started;
     uint64_t settled_until, last_active;
     uint64_t faulted_at;
-    VECTOR(uint64_t) scoreboards;
+    uint64_t *scoreboards;
     AccessLog log;
     Counters counters;
     Executor executor;

@@ -15,7 +15,7 @@ Rig *rig_open(const char *const *settings) {
 
 void rig_close(Rig *rig) {
     memory_system_free(&rig->memory);
-    arena_free(&rig->pool.arena);
+    pool_free(&rig->pool);
     free(rig);
 }
 

@@ -18,9 +18,9 @@ static void find_bounds(const Span *span, unsigned size, const uint8_t **begin,
 
 static void grow(AccessLog *log) {
     log->capacity = log->capacity ? log->capacity * 2 : 8;
-    LoggedAccess *items = xcalloc_aligned(log->capacity, sizeof *items);
+    LoggedAccess *items = hot_alloc(log->capacity, sizeof *items);
     if (log->count) memcpy(items, log->items, log->count * sizeof *items);
-    free(log->items);
+    hot_free(log->items);
     log->items = items;
 }
 
@@ -111,6 +111,6 @@ void access_logs_apply(AccessLog *const *logs, size_t count, uint64_t first_cycl
 }
 
 void access_log_free(AccessLog *log) {
-    free(log->items);
+    hot_free(log->items);
     *log = (AccessLog){0};
 }

@@ -5,20 +5,20 @@ static uint32_t zero_rows[2 * WARP_SIZE];
 
 void warp_reserve_rows(Warp *warp, uint32_t rows) {
     if (rows <= warp->capacity_rows) return;
-    uint32_t *registers = xcalloc_aligned((size_t)rows * (WARP_SIZE + 1), sizeof(uint32_t));
+    uint32_t *registers = hot_alloc((size_t)rows * (WARP_SIZE + 1), sizeof(uint32_t));
     uint32_t *predicates = registers + (size_t)rows * WARP_SIZE;
     if (warp->registers) {
         memcpy(registers, warp->registers, sizeof(uint32_t) * WARP_SIZE * warp->capacity_rows);
         memcpy(predicates, warp->predicates, sizeof(uint32_t) * warp->capacity_rows);
     }
-    free(warp->registers);
+    hot_free(warp->registers);
     warp->registers = registers;
     warp->predicates = predicates;
     warp->capacity_rows = rows;
 }
 
 static void warp_free(Warp *warp) {
-    free(warp->registers);
+    hot_free(warp->registers);
     free(warp->stacks);
     vector_free(&warp->paths);
     vector_free(&warp->joins);
@@ -52,7 +52,7 @@ static void warp_start(Warp *warp, Block *block, Executor *executor, unsigned in
 static void free_warps(Block *block) {
     for (uint32_t i = 0; i < block->warp_capacity; i++)
         warp_free(&block->warps[i]);
-    free(block->warps);
+    hot_free(block->warps);
 }
 
 void block_start(Block *block, const Grid *grid, Executor *executor, uint64_t number) {
@@ -63,8 +63,8 @@ void block_start(Block *block, const Grid *grid, Executor *executor, uint64_t nu
     }
     block->shared_bytes = grid->constants.total_shared_bytes;
     if (block->shared_bytes > block->shared_capacity) {
-        free(block->shared);
-        block->shared = xcalloc_aligned(block->shared_bytes, 1);
+        hot_free(block->shared);
+        block->shared = hot_alloc(block->shared_bytes, 1);
         block->shared_capacity = block->shared_bytes;
     } else if (block->shared_bytes) {
         // So that what a block reads before it writes does not depend on where it was placed.
@@ -72,7 +72,7 @@ void block_start(Block *block, const Grid *grid, Executor *executor, uint64_t nu
     }
     if (grid->warps_per_block > block->warp_capacity) {
         free_warps(block);
-        block->warps = xcalloc_aligned(grid->warps_per_block, sizeof(Warp));
+        block->warps = hot_alloc(grid->warps_per_block, sizeof(Warp));
         block->warp_capacity = grid->warps_per_block;
     }
     for (unsigned i = 0; i < grid->warps_per_block; i++)
@@ -84,6 +84,6 @@ void block_start(Block *block, const Grid *grid, Executor *executor, uint64_t nu
 
 void block_free(Block *block) {
     free_warps(block);
-    free(block->shared);
+    hot_free(block->shared);
     *block = (Block){0};
 }

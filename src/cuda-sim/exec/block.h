@@ -1,6 +1,7 @@
 // A running thread block, and how to step its warps.
 #pragma once
 
+#include "base/hot_heap.h"
 #include "cuda-sim/exec/divergence.h"
 #include "cuda-sim/exec/executor.h"
 #include "cuda-sim/exec/grid.h"

@@ -1,5 +1,7 @@
 #include "cuda-sim/exec/grid.h"
 
+#include "base/hot_heap.h"
+
 static void fill_bank(Grid *grid, void *const *arguments) {
     const KernelCode *code = grid->code;
     grid->bank_bytes = PARAMETERS_OFFSET + round_up(code->parameter_bytes, sizeof(uint32_t));
@@ -10,7 +12,7 @@ static void fill_bank(Grid *grid, void *const *arguments) {
         memcpy(grid->bank + PARAMETERS_OFFSET + code->parameter_offsets[i], arguments[i],
                kernel->parameters.items[i]->bytes);
 
-    grid->broadcast_bank = xcalloc_aligned(grid->bank_bytes, WARP_SIZE);
+    grid->broadcast_bank = hot_alloc(grid->bank_bytes, WARP_SIZE);
     for (size_t word = 0; word < grid->bank_bytes / sizeof(uint32_t) * WARP_SIZE; word++)
         memcpy(&grid->broadcast_bank[word], grid->bank + word / WARP_SIZE * sizeof(uint32_t),
                sizeof(uint32_t));
@@ -18,7 +20,7 @@ static void fill_bank(Grid *grid, void *const *arguments) {
 
 static void fill_thread_indices(Grid *grid) {
     grid->thread_indices =
-        xcalloc_aligned((size_t)grid->warps_per_block * 3 * WARP_SIZE, sizeof(uint32_t));
+        hot_alloc((size_t)grid->warps_per_block * 3 * WARP_SIZE, sizeof(uint32_t));
     for (uint32_t thread = 0; thread < grid->threads_per_block; thread++) {
         uint32_t rest = thread;
         for (unsigned axis = 0; axis < 3; axis++) {
@@ -42,6 +44,6 @@ void grid_init(Grid *grid, void *const *arguments) {
 
 void grid_free(Grid *grid) {
     free(grid->bank);
-    free(grid->broadcast_bank);
-    free(grid->thread_indices);
+    hot_free(grid->broadcast_bank);
+    hot_free(grid->thread_indices);
 }

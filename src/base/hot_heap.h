@@ -1,0 +1,12 @@
+// A heap on huge pages, for the state that the model goes through in every window. That is tens of
+// megabytes in small pieces, and on ordinary pages the host would spend a third of its time on page
+// faults and TLB misses. Any thread may call it, but it is not meant for the hot path itself.
+#pragma once
+
+#include "base/alloc.h"
+
+#define HOST_CACHE_LINE 64
+
+// Zeroed, and aligned to a host cache line. A large piece is backed only where it is touched.
+NEVER_NULL void *hot_alloc(size_t count, size_t size);
+void hot_free(void *memory);
