@@ -16,9 +16,7 @@ static void set_geometry(Cache *cache, uint32_t capacity, uint32_t ways) {
 void cache_init(Cache *cache, uint32_t capacity, uint32_t ways) {
     *cache = (Cache){0};
     set_geometry(cache, capacity, ways);
-    size_t places = (size_t)cache->sets.count * cache->stride;
-    cache->directory = hot_alloc(places, 2 * sizeof *cache->directory);
-    cache->lines = hot_alloc(places, sizeof *cache->lines);
+    cache->directory = hot_alloc(directory_bytes(cache), 1);
 }
 
 void cache_reset(Cache *cache, uint32_t capacity, uint32_t ways) {
@@ -29,47 +27,46 @@ void cache_reset(Cache *cache, uint32_t capacity, uint32_t ways) {
 
 void cache_free(Cache *cache) {
     hot_free(cache->directory);
-    hot_free(cache->lines);
-}
-
-// Once in two billion uses, every line becomes equally old.
-void cache_restart_time(Cache *cache) {
-    for (size_t set = 0; set < cache->sets.count; set++) {
-        uint32_t *ages = cache->directory + (set * 2 + 1) * cache->stride;
-        for (unsigned way = 0; way < cache->stride; way++)
-            if (ages[way] && ages[way] != CACHE_PINNED) ages[way] = 1;
-    }
-    cache->time = 2;
 }
 
 Victim cache_choose_victim(const Cache *cache, CacheSet set) {
-    const uint32_t *ages = set.tags + cache->stride;
-    unsigned ways = cache->ways + (set.index < cache->wider_sets);
-    uint64_t oldest = UINT64_MAX; // the age, then the way
-    for (unsigned way = 0; way < ways; way++)
-        oldest = min_u64(oldest, (uint64_t)ages[way] << 32 | way);
-    if (oldest >> 32 == CACHE_PINNED) return (Victim){0};
-    uint32_t way = (uint32_t)oldest;
-    return (Victim){set.lines + way, set.tags[way] != 0, set.tags[way] - 1};
+    enum { WAY_BITS = 8, PINNED = 1 << 16 };
+    unsigned ways = cache->ways + (set.index < cache->wider_sets), least = PINNED;
+    for (unsigned way = 0; way < ways; way++) {
+        CacheLine line = set.lines[way];
+        least = min_u64(least, line.pending * PINNED | line.recency << WAY_BITS | way);
+    }
+    if (least == PINNED) return (Victim){0};
+    unsigned way = least & low_bits(WAY_BITS);
+    return (Victim){set.lines + way, set.tags[way] - 1};
 }
 
 CacheLine *cache_replace(Cache *cache, CacheSet set, Victim victim) {
-    size_t way = victim.line - set.lines;
     cache->is_used = true;
-    set.tags[way] = set.key + 1;
-    *victim.line = (CacheLine){.age = set.tags - cache->directory + cache->stride + way};
+    cache_touch(cache, set, victim.line);
+    set.tags[victim.line - set.lines] = set.key + 1;
+    *victim.line = (CacheLine){.recency = victim.line->recency};
     return victim.line;
 }
 
-void cache_fill(Cache *cache, CacheLine *line, SectorMask sectors, PacketQueue *ready) {
+CacheLine *cache_obtain(Cache *cache, CacheSet set) {
+    CacheLine *line = cache_find(cache, set);
+    if (line) {
+        cache_touch(cache, set, line);
+        return line;
+    }
+    Victim victim = cache_choose_victim(cache, set);
+    return victim.line ? cache_replace(cache, set, victim) : NULL;
+}
+
+void cache_fill(Cache *cache, CacheLine *line, const Packet *response, PacketQueue *ready) {
+    SectorMask sectors = response->sectors;
     line->valid |= sectors;
     line->pending &= ~sectors;
-    line->partial &= ~sectors;
-    cache_touch(cache, line);
     Packet *earliest_first = NULL;
-    for (Packet **link = &line->waiters; *link;) {
+    for (Packet **link = cache_waiters(cache, response->line); *link;) {
         Packet *waiter = *link;
-        waiter->missing &= ~sectors;
+        if (waiter->line == response->line) waiter->missing &= ~sectors;
         if (waiter->missing) {
             link = &waiter->next;
             continue;
@@ -86,14 +83,22 @@ void cache_fill(Cache *cache, CacheLine *line, SectorMask sectors, PacketQueue *
 }
 
 void cache_invalidate(Cache *cache) {
-    for (size_t i = 0; i < (size_t)cache->sets.count * cache->stride; i++)
-        cache->lines[i].valid = 0;
+    for (uint32_t index = 0; index < cache->sets.count; index++)
+        for (unsigned way = 0; way < cache->stride; way++)
+            cache_set_at(cache, index, 0).lines[way].valid = 0;
 }
 
 void cache_keep_only(Cache *cache, uint32_t first, uint32_t end) {
-    for (size_t set = 0; cache->is_used && set < cache->sets.count; set++) {
-        uint32_t *tags = cache->directory + set * 2 * cache->stride, *ages = tags + cache->stride;
-        for (unsigned way = 0; way < cache->stride; way++)
-            if (tags[way] && tags[way] - 1 - first >= end - first) tags[way] = ages[way] = 0;
+    for (uint32_t index = 0; cache->is_used && index < cache->sets.count; index++) {
+        CacheSet set = cache_set_at(cache, index, 0);
+        for (unsigned way = 0; way < cache->stride; way++) {
+            if (!set.tags[way] || set.tags[way] - 1 - first < end - first) continue;
+            // The lines that ranked below it move up, so that the ranks have no gap.
+            for (unsigned other = 0; other < cache->stride; other++)
+                set.lines[other].recency +=
+                    set.tags[other] && set.lines[other].recency < set.lines[way].recency;
+            set.tags[way] = 0;
+            set.lines[way] = (CacheLine){0};
+        }
     }
 }

@@ -1,4 +1,7 @@
 // The tags of a sectored, set-associative cache with LRU replacement. Caches hold no data.
+//
+// A miss in the host's own cache costs more than anything done here, so a set is as small as can
+// be: its tags and then its lines' states, 128 bytes for 16 ways. All zero is an empty cache.
 #pragma once
 
 #include "mem/packet.h"
@@ -6,23 +9,20 @@
 
 #include <emmintrin.h>
 
+#define WAITER_LISTS 128
+
 typedef struct CacheLine {
-    Packet *waiters; // for its pending sectors, the latest first
-    uint32_t age;    // where its age is in the directory
     SectorMask valid, pending, dirty;
-    SectorMask partial; // written in part, and never read from below
+    uint8_t recency; // its rank in the set: 0 if it is empty, and the most for the latest used
 } CacheLine;
 
 typedef struct Cache {
-    // For each set, `stride` tags and then as many ages, so that a lookup and the choice of a
-    // victim each read one host cache line. A tag is its key plus 1; all zero is an empty cache.
     uint32_t *directory;
-    CacheLine *lines;
     Spread sets;
-    uint32_t stride;
+    uint32_t stride;           // the ways, rounded up to whole vectors
     uint32_t ways, wider_sets; // any capacity fits, since the first sets may have one more way
-    uint32_t time;
     bool is_used;
+    Packet *waiters[WAITER_LISTS]; // for pending sectors, by a hash of their line; the latest first
 } Cache;
 
 // `capacity` is in lines, and at least `ways`.
@@ -33,15 +33,25 @@ void cache_free(Cache *cache);
 
 // Where a key is, or would be.
 typedef struct CacheSet {
-    uint32_t *tags;
+    uint32_t *tags; // each is its key plus 1
     CacheLine *lines;
     uint32_t key, index;
 } CacheSet;
 
+ALWAYS_INLINE CacheSet cache_set_at(const Cache *cache, uint32_t index, uint32_t key) {
+    uint32_t *tags = cache->directory + (size_t)index * 2 * cache->stride;
+    return (CacheSet){tags, (CacheLine *)(tags + cache->stride), key, index};
+}
+
 ALWAYS_INLINE CacheSet cache_set_of(const Cache *cache, uint32_t key) {
-    size_t index = spread_place(cache->sets, key).place;
-    return (CacheSet){cache->directory + index * 2 * cache->stride,
-                      cache->lines + index * cache->stride, key, index};
+    return cache_set_at(cache, spread_place(cache->sets, key).place, key);
+}
+
+// Starts to bring the set into the host's cache.
+ALWAYS_INLINE void cache_expect(const Cache *cache, uint32_t key) {
+    CacheSet set = cache_set_of(cache, key);
+    __builtin_prefetch(set.tags);
+    __builtin_prefetch(set.lines);
 }
 
 ALWAYS_INLINE CacheLine *cache_find(const Cache *cache, CacheSet set) {
@@ -54,38 +64,48 @@ ALWAYS_INLINE CacheLine *cache_find(const Cache *cache, CacheSet set) {
     return matches ? set.lines + lowest_bit(matches) : NULL;
 }
 
-#define CACHE_PINNED INT32_MAX
-
-void cache_restart_time(Cache *cache);
-
-// Makes the line the most recently used. One with pending sectors cannot be evicted.
-ALWAYS_INLINE void cache_touch(Cache *cache, CacheLine *line) {
-    if (UNLIKELY(++cache->time == CACHE_PINNED)) cache_restart_time(cache);
-    cache->directory[line->age] = line->pending ? CACHE_PINNED : cache->time;
+// Makes the line the most recently used: every line that ranked above it moves down one. Call it
+// before changing the line, since the host reads a vector slowly just after a byte of it is
+// written.
+ALWAYS_INLINE void cache_touch(const Cache *cache, CacheSet set, CacheLine *line) {
+    __m128i above = _mm_set1_epi32(line->recency << 24 | 0x7f7f7f);
+    for (__m128i *lines = (__m128i *)set.lines; lines < (__m128i *)(set.lines + cache->stride);
+         lines++)
+        *lines = _mm_add_epi8(*lines, _mm_cmpgt_epi8(*lines, above));
+    line->recency = cache->stride;
 }
 
 typedef struct Victim {
-    CacheLine *line; // NULL if every way is pending
-    bool is_occupied;
-    uint32_t key; // of what it holds
+    CacheLine *line; // NULL if every way has sectors pending
+    uint32_t key;    // of what it holds, if anything
 } Victim;
 
 // Changes nothing.
 Victim cache_choose_victim(const Cache *cache, CacheSet set);
-// Gives the victim's place to the set's key, with no sectors. The caller touches it.
+// Gives the victim's place to the set's key, as the most recently used line, with no sectors.
 CacheLine *cache_replace(Cache *cache, CacheSet set, Victim victim);
 
-// Notes the arrival of sectors, and moves the waiters that now have all theirs to `ready`.
-void cache_fill(Cache *cache, CacheLine *line, SectorMask sectors, PacketQueue *ready);
+// Touches the key's line, making room for it if need be. NULL if there is no room to be made.
+CacheLine *cache_obtain(Cache *cache, CacheSet set);
 
-// `packet` waits for those of `sectors` that are pending. False if none is.
-ALWAYS_INLINE bool cache_wait_for(CacheLine *line, Packet *packet, SectorMask sectors) {
+ALWAYS_INLINE Packet **cache_waiters(Cache *cache, uint32_t line) {
+    return &cache->waiters[line * 0x9e3779b1u / (UINT32_MAX / WAITER_LISTS + 1)];
+}
+
+// `packet` waits for those of `sectors` that are pending in its line. False if none is.
+ALWAYS_INLINE bool cache_wait_for(Cache *cache, const CacheLine *line, Packet *packet,
+                                  SectorMask sectors) {
     packet->missing = sectors & line->pending;
     if (!packet->missing) return false;
-    packet->next = line->waiters;
-    line->waiters = packet;
+    Packet **list = cache_waiters(cache, packet->line);
+    packet->next = *list;
+    *list = packet;
     return true;
 }
+
+// Notes the arrival of a response's sectors, and moves the waiters that now have all theirs to
+// `ready`.
+void cache_fill(Cache *cache, CacheLine *line, const Packet *response, PacketQueue *ready);
 
 // Forgets every valid sector, and keeps what is pending.
 void cache_invalidate(Cache *cache);

@@ -10,19 +10,12 @@ void l1_free(L1Cache *l1) {
     pool_free(&l1->entries);
 }
 
-// NULL when every way of the set is waiting for data: the request then goes uncached.
-static CacheLine *allocate(L1Cache *l1, CacheSet set) {
-    Victim victim = cache_choose_victim(&l1->cache, set);
-    return victim.line ? cache_replace(&l1->cache, set, victim) : NULL;
-}
-
 static void write_through(L1Cache *l1, CacheSet set, CacheLine *line, const LineRequest *request) {
-    if (!line && request->allocates) line = allocate(l1, set);
+    if (line || request->allocates) line = cache_obtain(&l1->cache, set);
     if (!line) return;
     for (unsigned sector = 0; sector < LINE_SECTORS; sector++)
         if (request->written[sector] == UINT32_MAX) line->valid |= 1u << sector;
     l1->has_valid_sectors = true;
-    cache_touch(&l1->cache, line);
 }
 
 L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint32_t token,
@@ -37,7 +30,7 @@ L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint
     }
     *sent = to_send;
     if (!absent) {
-        cache_touch(&l1->cache, line);
+        cache_touch(&l1->cache, set, line);
         return L1_HIT;
     }
     SmPort *port = l1->port;
@@ -52,12 +45,10 @@ L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint
                        .sectors = to_send,
                        .wanted = absent};
     if (is_cached_read) {
-        packet->fill = line ? line : allocate(l1, set);
-        if (packet->fill) {
-            packet->fill->pending |= to_send;
-            cache_touch(&l1->cache, packet->fill);
-            if (!to_send) cache_wait_for(packet->fill, packet, absent);
-        }
+        // If every way of the set is waiting for data, the request goes uncached.
+        packet->fill = cache_obtain(&l1->cache, set);
+        if (packet->fill) packet->fill->pending |= to_send;
+        if (!to_send) cache_wait_for(&l1->cache, packet->fill, packet, absent);
     } else {
         memcpy(packet->written, request->written, sizeof packet->written);
         if (request->kind == PACKET_WRITE)
@@ -75,9 +66,9 @@ PacketQueue l1_receive(L1Cache *l1, Packet *response) {
     PacketQueue done = {0};
     CacheLine *line = response->fill;
     // It waits like those that joined it, since it may need sectors that another asked for.
-    if (line && cache_wait_for(line, response, response->wanted)) {
+    if (line && cache_wait_for(&l1->cache, line, response, response->wanted)) {
         l1->has_valid_sectors = true;
-        cache_fill(&l1->cache, line, response->sectors, &done);
+        cache_fill(&l1->cache, line, response, &done);
     } else {
         queue_push(&done, response);
     }

@@ -1,5 +1,8 @@
 #include "mem/l2.h"
 
+// How many requests' sets the host is asked to fetch at once, so that its own misses overlap.
+#define REQUESTS_EXPECTED 24
+
 void l2_slice_init(L2Slice *slice, const Config *config, unsigned index) {
     uint32_t all_lines = config->l2_size_kib * KIB / LINE_BYTES;
     uint32_t lines = all_lines / config->l2_slices + (index < all_lines % config->l2_slices);
@@ -28,7 +31,7 @@ static void send_to_dram(L2Slice *slice, Packet request, uint64_t now) {
 }
 
 static CacheLine *evict(L2Slice *slice, CacheSet set, Victim victim, Origin origin, uint64_t now) {
-    SectorMask dirty = victim.is_occupied ? victim.line->dirty : 0;
+    SectorMask dirty = victim.line->dirty;
     if (dirty) {
         slice->counters.of[COUNTER_L2_WRITEBACK_SECTORS] += count_sectors(dirty);
         uint32_t line = spread_value(slice->slices, (Placed){slice->index, victim.key});
@@ -39,21 +42,22 @@ static CacheLine *evict(L2Slice *slice, CacheSet set, Victim victim, Origin orig
     return cache_replace(&slice->cache, set, victim);
 }
 
-static void merge_write(L2Slice *slice, CacheLine *line, const Packet *packet) {
-    line->dirty |= packet->sectors;
-    FOR_EACH_BIT (sector, packet->sectors & ~line->valid) {
-        SectorMask bit = 1u << sector;
+// The bytes that a dirty sector holds while it is not valid.
+static uint32_t *held_bytes(L2Slice *slice, CacheSet set, const CacheLine *line, unsigned sector) {
+    size_t stride = slice->cache.stride;
+    if (!slice->written)
+        slice->written = hot_alloc(slice->cache.sets.count * stride, sizeof *slice->written);
+    return &slice->written[set.index * stride + (line - set.lines)][sector];
+}
+
+static void merge_write(L2Slice *slice, CacheSet set, CacheLine *line, const Packet *packet) {
+    FOR_EACH_BIT (sector, packet->sectors & ~line->valid & ~line->pending) {
         uint32_t bytes = packet->written[sector];
         if (bytes != UINT32_MAX) {
-            const Cache *cache = &slice->cache;
-            if (!slice->written)
-                slice->written =
-                    hot_alloc((size_t)cache->sets.count * cache->stride, sizeof *slice->written);
-            uint32_t *held = &slice->written[line - cache->lines][sector];
-            bytes = *held = bytes | (line->partial & bit ? *held : 0);
+            uint32_t *held = held_bytes(slice, set, line, sector);
+            bytes = *held = bytes | (line->dirty >> sector & 1 ? *held : 0);
         }
-        if (bytes == UINT32_MAX) line->valid |= bit;
-        line->partial = bytes == UINT32_MAX ? line->partial & ~bit : line->partial | bit;
+        line->valid |= (bytes == UINT32_MAX) << sector;
     }
 }
 
@@ -92,7 +96,7 @@ static bool serve_request(L2Slice *slice, uint64_t now) {
         packet->kind == PACKET_WRITE ? 0 : packet->sectors & ~(line ? line->valid : 0);
     SectorMask to_read = absent & ~(line ? line->pending : 0);
     if (!victim.line) return false;
-    unsigned dram_packets = (to_read != 0) + (victim.is_occupied && victim.line->dirty);
+    unsigned dram_packets = (to_read != 0) + (!line && victim.line->dirty);
     if (slice->to_dram.credits < dram_packets ||
         (absent ? slice->waiting_count == slice->config->l2_miss_entries
                 : !slice->responses.credits))
@@ -100,9 +104,12 @@ static bool serve_request(L2Slice *slice, uint64_t now) {
 
     port_take(&slice->requests);
     count(slice, packet, to_read);
-    if (!line) line = evict(slice, set, victim, packet->origin, now);
-    if (packet->kind == PACKET_WRITE) merge_write(slice, line, packet);
-    if (packet->kind >= PACKET_ATOMIC) line->dirty |= packet->sectors;
+    if (line)
+        cache_touch(&slice->cache, set, line);
+    else
+        line = evict(slice, set, victim, packet->origin, now);
+    if (packet->kind == PACKET_WRITE) merge_write(slice, set, line, packet);
+    if (packet->kind >= PACKET_WRITE) line->dirty |= packet->sectors;
     if (to_read)
         send_to_dram(slice,
                      (Packet){.fill = line,
@@ -112,9 +119,8 @@ static bool serve_request(L2Slice *slice, uint64_t now) {
                               .sectors = to_read},
                      now);
     line->pending |= to_read;
-    cache_touch(&slice->cache, line);
     slice->free_at = now + 1;
-    if (cache_wait_for(line, packet, absent))
+    if (cache_wait_for(&slice->cache, line, packet, absent))
         slice->waiting_count++;
     else
         respond(slice, packet, now);
@@ -125,7 +131,7 @@ static bool serve_request(L2Slice *slice, uint64_t now) {
 static uint64_t step(L2Slice *slice, uint64_t now) {
     while (port_next_arrival(&slice->from_dram) <= now) {
         Packet *packet = port_take(&slice->from_dram);
-        if (packet->fill) cache_fill(&slice->cache, packet->fill, packet->sectors, &slice->filled);
+        if (packet->fill) cache_fill(&slice->cache, packet->fill, packet, &slice->filled);
         pool_give_back(&slice->pool, packet);
         slice->last_active = now;
     }
@@ -144,6 +150,9 @@ static uint64_t step(L2Slice *slice, uint64_t now) {
 }
 
 uint64_t l2_slice_run(L2Slice *slice, Window window) {
+    const Packet *coming = slice->requests.inbox.head;
+    for (unsigned i = 0; i < REQUESTS_EXPECTED && coming; i++, coming = coming->next)
+        cache_expect(&slice->cache, spread_round(slice->slices, coming->line));
     uint64_t next = WAKE_AT_ONCE;
     for (uint64_t now = window.from; now < window.until;) {
         next = step(slice, now);
@@ -153,11 +162,7 @@ uint64_t l2_slice_run(L2Slice *slice, Window window) {
 }
 
 void l2_slice_install(L2Slice *slice, uint32_t line_number, SectorMask sectors) {
-    CacheSet set = set_of(slice, line_number);
-    CacheLine *line = cache_find(&slice->cache, set);
-    if (!line) line = cache_replace(&slice->cache, set, cache_choose_victim(&slice->cache, set));
+    CacheLine *line = cache_obtain(&slice->cache, set_of(slice, line_number));
     line->valid |= sectors;
-    line->partial &= ~sectors;
     line->dirty &= ~sectors;
-    cache_touch(&slice->cache, line);
 }

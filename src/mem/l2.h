@@ -15,7 +15,7 @@ typedef struct L2Slice {
     const Network *response_network, *dram_network;
     const Config *config;
     Cache cache;
-    uint32_t (*written)[LINE_SECTORS]; // for each line, the bytes held of its partial sectors
+    uint32_t (*written)[LINE_SECTORS]; // for each line, the bytes of its partly written sectors
     Spread slices;
     uint32_t index;
     DramAddressMap dram_map;

@@ -36,10 +36,7 @@ bool fetch_instruction(Sm *sm, TimedWarp *warp, uint32_t line) {
 }
 
 static void keep_constant(Sm *sm, uint32_t key) {
-    CacheSet set = cache_set_of(&sm->constants, key);
-    CacheLine *line = cache_find(&sm->constants, set);
-    if (!line) line = cache_replace(&sm->constants, set, cache_choose_victim(&sm->constants, set));
-    cache_touch(&sm->constants, line);
+    cache_obtain(&sm->constants, cache_set_of(&sm->constants, key));
     sm->last_constant_key = key;
 }
 

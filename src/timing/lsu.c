@@ -61,6 +61,8 @@ static void add_lines(Sm *sm, MemoryOp *op, const Span *span) {
     }
     if (span->space == SPACE_GLOBAL || span->space == SPACE_LOCAL)
         op->stall = COUNTER_STALL_LONG_SCOREBOARD;
+    for (unsigned i = 0; i < count; i++)
+        cache_expect(&sm->l1.cache, lines[i].request.line);
     lsu->lines.count += count;
     op->lines_left += count;
 }

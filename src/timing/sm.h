@@ -17,8 +17,8 @@
 
 // A warp slot, and the timing state of the warp in it.
 typedef struct TimedWarp {
-    Warp *warp;                     // NULL while the slot is empty
-    const Instruction *instruction; // the next to issue
+    _Alignas(HOST_CACHE_LINE) Warp *warp; // NULL while the slot is empty
+    const Instruction *instruction;       // the next to issue
     // For each entry, the cycle at which its value is ready, above the stall that waiting for it
     // is.
     uint64_t *scoreboard;

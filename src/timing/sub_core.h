@@ -15,14 +15,8 @@ typedef struct PipeState {
     uint64_t busy_cycles; // all that it has been unavailable for, up to free_at
 } PipeState;
 
-typedef struct Candidate {
-    uint64_t ready_at;
-    uint64_t busy_before; // its pipe's busy cycles before ready_at
-    Pipe pipe;
-} Candidate;
-
 typedef struct SubCore {
-    uint64_t next_at; // nothing can issue earlier
+    _Alignas(HOST_CACHE_LINE) uint64_t next_at; // nothing can issue earlier
     uint64_t ready;
     uint64_t wheel_turns;         // a bit for each entry of the wheel that has warps
     uint64_t distant, distant_at; // warps that are due beyond the wheel, and the first one's cycle
@@ -30,7 +24,9 @@ typedef struct SubCore {
     uint64_t held_pipe_free_at;
     PipeState pipes[PIPE_COUNT];
     SchedulerView view;
-    Candidate candidates[MAX_SUB_CORE_WARPS];
+    uint8_t pipe_of[MAX_SUB_CORE_WARPS];
+    // A distant warp's cycle. For a ready one, its pipe's busy cycles before it became ready.
+    uint64_t marks[MAX_SUB_CORE_WARPS];
     uint64_t wheel[WHEEL_CYCLES]; // the warps that become ready in each of the next cycles
 } SubCore;
 
@@ -41,13 +37,13 @@ static inline void sub_core_init(SubCore *core) {
 // `ready_at` is not before `now`, nor before the next cycle that the sub-core will look at.
 ALWAYS_INLINE void sub_core_offer(SubCore *core, unsigned warp, Pipe pipe, uint64_t ready_at,
                                   uint64_t now) {
-    core->candidates[warp].ready_at = ready_at;
-    core->candidates[warp].pipe = pipe;
+    core->pipe_of[warp] = pipe;
     core->next_at = min_u64(core->next_at, ready_at);
     if (LIKELY(ready_at - now < WHEEL_CYCLES)) {
         core->wheel[ready_at % WHEEL_CYCLES] |= single_bit(warp);
         core->wheel_turns |= single_bit(ready_at % WHEEL_CYCLES);
     } else {
+        core->marks[warp] = ready_at;
         core->distant |= single_bit(warp);
         core->distant_at = min_u64(core->distant_at, ready_at);
     }
@@ -61,10 +57,10 @@ static inline uint64_t sub_core_take_distant(SubCore *core, uint64_t now) {
     uint64_t due = 0;
     core->distant_at = NEVER;
     FOR_EACH_BIT (warp, core->distant) {
-        if (core->candidates[warp].ready_at <= now)
+        if (core->marks[warp] <= now)
             due |= single_bit(warp);
         else
-            core->distant_at = min_u64(core->distant_at, core->candidates[warp].ready_at);
+            core->distant_at = min_u64(core->distant_at, core->marks[warp]);
     }
     core->distant &= ~due;
     return due;
@@ -77,10 +73,9 @@ ALWAYS_INLINE void sub_core_wake(SubCore *core, uint64_t now) {
     if (UNLIKELY(core->distant_at <= now)) due |= sub_core_take_distant(core, now);
     core->ready |= due;
     FOR_EACH_BIT (warp, due) {
-        Candidate *candidate = &core->candidates[warp];
-        PipeState *pipe = &core->pipes[candidate->pipe];
+        PipeState *pipe = &core->pipes[core->pipe_of[warp]];
         pipe->warps |= single_bit(warp);
-        candidate->busy_before = pipe_busy_before(pipe, now);
+        core->marks[warp] = pipe_busy_before(pipe, now);
     }
 }
 
@@ -106,14 +101,13 @@ ALWAYS_INLINE unsigned sub_core_select(SubCore *core, const WarpScheduler *sched
     if (!core->view.ready) return NO_WARP;
     unsigned warp = core->view.last = scheduler->choose(&core->view);
     core->ready &= ~single_bit(warp);
-    core->pipes[core->candidates[warp].pipe].warps &= ~single_bit(warp);
+    core->pipes[core->pipe_of[warp]].warps &= ~single_bit(warp);
     return warp;
 }
 
 // How long the selected warp was ready while its pipe was not. Ask before the pipe is occupied.
 ALWAYS_INLINE uint64_t sub_core_pipe_wait(const SubCore *core, unsigned warp, uint64_t now) {
-    const Candidate *candidate = &core->candidates[warp];
-    return pipe_busy_before(&core->pipes[candidate->pipe], now) - candidate->busy_before;
+    return pipe_busy_before(&core->pipes[core->pipe_of[warp]], now) - core->marks[warp];
 }
 
 // Keeps a pipe from the cycle after `now` until `free_at`.

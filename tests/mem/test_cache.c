@@ -32,11 +32,9 @@ static CacheLine *find(const Cache *cache, uint32_t key) {
 }
 
 static CacheLine *use(Cache *cache, uint32_t key, SectorMask pending) {
-    CacheSet set = cache_set_of(cache, key);
-    CacheLine *line = cache_find(cache, set);
-    if (!line) line = cache_replace(cache, set, cache_choose_victim(cache, set));
+    CacheLine *line = cache_obtain(cache, cache_set_of(cache, key));
+    REQUIRE(line);
     line->pending = pending;
-    cache_touch(cache, line);
     return line;
 }
 
@@ -70,13 +68,16 @@ TEST(the_least_recently_used_line_goes_unless_it_is_pending) {
     cache_free(&cache);
 }
 
-TEST(replacement_survives_the_end_of_its_clock) {
+TEST(dropping_lines_keeps_the_order_of_the_rest) {
     Cache cache;
-    cache_init(&cache, 2, 2);
-    cache.time = CACHE_PINNED - 2;
-    use(&cache, 1, 0);
-    use(&cache, 2, 0);
-    CHECK_EQUAL(cache_choose_victim(&cache, cache_set_of(&cache, 3)).key, 1);
+    cache_init(&cache, 4, 4);
+    for (const uint32_t *key = (uint32_t[]){2, 1, 50, 60, 0}; *key; key++)
+        use(&cache, *key, 0);
+    cache_keep_only(&cache, 1, 50);
+    CHECK(!find(&cache, 50) && !find(&cache, 60));
+    use(&cache, 7, 0);
+    use(&cache, 8, 0);
+    CHECK_EQUAL(cache_choose_victim(&cache, cache_set_of(&cache, 9)).key, 2);
     cache_free(&cache);
 }
 
@@ -85,14 +86,14 @@ TEST(a_waiter_goes_on_when_all_its_sectors_have_come) {
     cache_init(&cache, 4, 4);
     CacheLine *line = use(&cache, 7, 0x3);
     Packet both = {0}, first = {0}, again = {0}, other = {0};
-    CHECK(cache_wait_for(line, &both, 0x3));
-    CHECK(cache_wait_for(line, &first, 0x1));
-    CHECK(cache_wait_for(line, &again, 0x1));
-    CHECK(!cache_wait_for(line, &other, 0x4));
+    CHECK(cache_wait_for(&cache, line, &both, 0x3));
+    CHECK(cache_wait_for(&cache, line, &first, 0x1));
+    CHECK(cache_wait_for(&cache, line, &again, 0x1));
+    CHECK(!cache_wait_for(&cache, line, &other, 0x4));
     PacketQueue ready = {0};
-    cache_fill(&cache, line, 0x1, &ready);
+    cache_fill(&cache, line, &(Packet){.sectors = 0x1}, &ready);
     CHECK(ready.head == &first && first.next == &again && !again.next);
-    cache_fill(&cache, line, 0x2, &ready);
+    cache_fill(&cache, line, &(Packet){.sectors = 0x2}, &ready);
     CHECK(ready.tail == &both);
     CHECK_EQUAL(line->valid, 0x3);
     cache_free(&cache);
