@@ -1,4 +1,5 @@
 // PTX operands as values: registers, literals and special registers.
+#include "cuda-sim/exec/arithmetic/float_format.h"
 #include "cuda-sim/exec/special.h"
 #include "cuda-sim/lower/translator.h"
 
@@ -105,32 +106,29 @@ bool translate_result(Translator *translator, const PtxOperand *operand, Expecta
     return translate_register(translator, operand, expected, value);
 }
 
+// As strict as ptxas. It does take a 0f literal as an f64, but not as the manual says it should.
+static bool takes_literal(Expectation expected, PtxOperandKind kind) {
+    PtxTypeClass class = ptx_types[expected.type].class;
+    if (kind == OPERAND_INTEGER) return class != CLASS_FLOAT;
+    if (kind == OPERAND_FLOAT64 && expected.type == TYPE_f32) return true;
+    return (class == CLASS_FLOAT || class == CLASS_BITS) &&
+           expected.bytes == (kind == OPERAND_FLOAT32 ? sizeof(float) : sizeof(double));
+}
+
 static bool translate_literal(Translator *translator, const PtxOperand *operand,
                               Expectation expected, Value *value) {
+    if (!takes_literal(expected, operand->kind))
+        return refuse(translator->lowering, operand->position, "%s cannot take %s literal here",
+                      translator->instruction->opcode,
+                      operand->kind == OPERAND_INTEGER   ? "an integer"
+                      : operand->kind == OPERAND_FLOAT32 ? "a single-precision"
+                                                         : "a double-precision");
     uint64_t bits = operand->integer;
-    bool is_integer = operand->kind == OPERAND_INTEGER;
-    if (!expected.bytes && is_integer) {
-        *value = literal((bits != 0) != operand->inverted ? ALL_LANES : 0, 1);
-        return true;
-    }
-    PtxTypeClass class = ptx_types[expected.type].class;
-    bool wants_float = class == CLASS_FLOAT || (class == CLASS_BITS && !is_integer);
-    if (wants_float ? expected.bytes < sizeof(float) : !is_integer)
-        return refuse(translator->lowering, operand->position, "%s cannot take this literal",
-                      translator->instruction->opcode);
-    if (wants_float) {
-        float narrow;
-        double wide;
-        memcpy(&narrow, &bits, sizeof narrow);
-        memcpy(&wide, &bits, sizeof wide);
-        if (is_integer) wide = (double)operand->integer;
-        if (operand->kind == OPERAND_FLOAT32)
-            wide = narrow;
-        else
-            narrow = (float)wide;
-        memcpy(&bits, expected.bytes == sizeof wide ? (void *)&wide : &narrow, expected.bytes);
-    }
-    *value = literal(bits, rows_for(expected.bytes));
+    if (!expected.bytes) bits = (bits != 0) != operand->inverted ? ALL_LANES : 0;
+    if (operand->kind == OPERAND_FLOAT64 && expected.type == TYPE_f32)
+        bits = float_from_double(float_format(TYPE_f32),
+                                 float_to_double(float_format(TYPE_f64), bits), ROUND_NEAREST_EVEN);
+    *value = literal(bits, max_u64(rows_for(expected.bytes), 1));
     return true;
 }
 
