@@ -1,6 +1,7 @@
 #include "cuda-sim/exec/atomic.h"
 
 #include "cuda-sim/exec/access_log.h"
+#include "cuda-sim/exec/arithmetic/float_format.h"
 #include "cuda-sim/exec/register_bytes.h"
 
 #include <math.h>
@@ -28,12 +29,25 @@ static uint64_t add_f64(uint64_t a_bits, uint64_t b_bits) {
     return a_bits;
 }
 
+// f16 and bf16, single or packed.
+static uint64_t add_narrow(PtxType type, uint64_t a, uint64_t b) {
+    const FloatFormat *format = float_format(type);
+    uint64_t packed = 0;
+    for (unsigned at = 0; at < ptx_types[type].bytes * 8; at += float_width(format)) {
+        double sum =
+            sum_for_narrowing(float_to_double(format, a >> at), float_to_double(format, b >> at));
+        packed |= float_from_double(format, sum, ROUND_NEAREST_EVEN) << at;
+    }
+    return packed;
+}
+
 ALWAYS_INLINE uint64_t combine(const Instruction *instruction, PtxSpace space, uint64_t old,
                                uint64_t operand, uint64_t replacement, size_t size) {
     if (has_modifier(instruction, MOD_add))
-        return instruction->type == TYPE_f32   ? add_f32(old, operand, space == SPACE_GLOBAL)
-               : instruction->type == TYPE_f64 ? add_f64(old, operand)
-                                               : old + operand;
+        return instruction->type == TYPE_f32          ? add_f32(old, operand, space == SPACE_GLOBAL)
+               : instruction->type == TYPE_f64        ? add_f64(old, operand)
+               : has_modifier(instruction, MOD_noftz) ? add_narrow(instruction->type, old, operand)
+                                                      : old + operand;
     if (has_modifier(instruction, MOD_cas)) return old == operand ? replacement : old;
     if (has_modifier(instruction, MOD_exch)) return operand;
     if (has_modifier(instruction, MOD_and)) return old & operand;
@@ -102,11 +116,15 @@ DEFINE_HANDLER(atomic) {
 
 const Opcode atomic_opcodes[] = {
     {ATOM "add u32|s32|u64|f32|f64", "=t m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
+    {ATOM "add noftz f16|f16x2", "=t m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
+    {ATOM "add noftz bf16|bf16x2", "=t m t l?", "m", HANDLER(atomic), KIND_ATOMIC, 90},
     {ATOM "min|max u32|s32|u64|s64", "=t m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
     {ATOM "inc|dec u32", "=t m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
     {ATOM "and|or|xor|exch b32|b64", "=t m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
     {ATOM "cas b16|b32|b64", "=t m t t", "m", HANDLER(atomic), KIND_ATOMIC},
     {RED "add u32|s32|u64|f32|f64", "m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
+    {RED "add noftz f16|f16x2", "m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
+    {RED "add noftz bf16|bf16x2", "m t l?", "m", HANDLER(atomic), KIND_ATOMIC, 90},
     {RED "min|max u32|s32|u64|s64", "m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
     {RED "inc|dec u32", "m t l?", "m", HANDLER(atomic), KIND_ATOMIC},
     {RED "and|or|xor b32|b64", "m t l?", "m", HANDLER(atomic), KIND_ATOMIC},

@@ -58,6 +58,12 @@ static void count_votes(Warp *warp, Barrier *barrier) {
     }
 }
 
+static uint32_t source_of(Warp *warp, const Path *path, unsigned source) {
+    const Instruction *instruction = select_waiting_path(warp, path);
+    Operand operand = instruction->operands[instruction->result_count + source];
+    return operand_row(warp, operand)[lowest_bit(path->lanes)];
+}
+
 static void arrive_if_whole(Warp *warp) {
     LaneMask arrived = 0;
     FOR_EACH (path, &warp->paths)
@@ -65,15 +71,16 @@ static void arrive_if_whole(Warp *warp) {
     if (arrived != warp->live) return;
 
     const Path *path = &vector_last(&warp->paths);
-    const Instruction *instruction = select_waiting_path(warp, path);
-    const Operand *sources = instruction->operands + instruction->result_count;
-    unsigned lane = lowest_bit(path->lanes);
-    uint32_t number = operand_row(warp, sources[SOURCE_NUMBER])[lane];
-    uint32_t threads = operand_row(warp, sources[SOURCE_THREADS])[lane];
+    const Instruction *instruction = warp_instruction_at(warp, path->pc - 1);
+    uint32_t number = source_of(warp, path, SOURCE_NUMBER);
+    uint32_t threads = source_of(warp, path, SOURCE_THREADS);
+    // Paths at different barriers wait for one another for ever.
+    for (const Path *other = warp->paths.items; other < path; other++)
+        if (source_of(warp, other, SOURCE_NUMBER) != number) return;
     Block *block = warp->block;
     if (number >= BARRIER_COUNT || threads % WARP_SIZE || threads / WARP_SIZE > UINT16_MAX) {
         warp_fault(
-            warp, instruction, lane, FAULT_ILLEGAL_INSTRUCTION,
+            warp, instruction, lowest_bit(path->lanes), FAULT_ILLEGAL_INSTRUCTION,
             "barrier %u for %u threads; barriers are numbered below %d and count whole warps",
             number, threads, BARRIER_COUNT);
         return;

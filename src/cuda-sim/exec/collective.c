@@ -218,17 +218,24 @@ DEFINE_HANDLER(active_mask) {
 }
 
 const Opcode collective_opcodes[] = {
-    {"shfl [sync] up b32", "=t |p t u u u?", "m", HANDLER(shuffle_up), KIND_COLLECTIVE},
-    {"shfl [sync] down b32", "=t |p t u u u?", "m", HANDLER(shuffle_down), KIND_COLLECTIVE},
-    {"shfl [sync] bfly b32", "=t |p t u u u?", "m", HANDLER(shuffle_butterfly), KIND_COLLECTIVE},
-    {"shfl [sync] idx b32", "=t |p t u u u?", "m", HANDLER(shuffle_indexed), KIND_COLLECTIVE},
-    {"vote [sync] all|any|uni pred", "=p p u?", "i", HANDLER(vote), KIND_COLLECTIVE},
-    {"vote [sync] ballot b32", "=t p u?", "i", HANDLER(vote), KIND_COLLECTIVE},
+    {"shfl sync up b32", "=t |p t u u u", "m", HANDLER(shuffle_up), KIND_COLLECTIVE},
+    {"shfl sync down b32", "=t |p t u u u", "m", HANDLER(shuffle_down), KIND_COLLECTIVE},
+    {"shfl sync bfly b32", "=t |p t u u u", "m", HANDLER(shuffle_butterfly), KIND_COLLECTIVE},
+    {"shfl sync idx b32", "=t |p t u u u", "m", HANDLER(shuffle_indexed), KIND_COLLECTIVE},
+    {"vote sync all|any|uni pred", "=p p u", "i", HANDLER(vote), KIND_COLLECTIVE},
+    {"vote sync ballot b32", "=t p u", "i", HANDLER(vote), KIND_COLLECTIVE},
     {"match sync any b32|b64", "=u t u", "m", HANDLER(match), KIND_COLLECTIVE},
     {"match sync all b32|b64", "=u |p t u", "m", HANDLER(match), KIND_COLLECTIVE},
     {"redux sync add|min|max u32|s32", "=t t u", "m", HANDLER(reduce), KIND_COLLECTIVE, 80},
     {"redux sync and|or|xor b32", "=t t u", "m", HANDLER(reduce), KIND_COLLECTIVE, 80},
     {"bar warp sync", "u", "c", HANDLER(synchronize_lanes), KIND_COLLECTIVE},
     {"activemask b32", "=t", "i", HANDLER(active_mask), KIND_COLLECTIVE},
+    // Older PTX names no members: the lanes that are there take part.
+    {"shfl up b32", "=t |p t u u u?", "m", HANDLER(shuffle_up), KIND_COLLECTIVE},
+    {"shfl down b32", "=t |p t u u u?", "m", HANDLER(shuffle_down), KIND_COLLECTIVE},
+    {"shfl bfly b32", "=t |p t u u u?", "m", HANDLER(shuffle_butterfly), KIND_COLLECTIVE},
+    {"shfl idx b32", "=t |p t u u u?", "m", HANDLER(shuffle_indexed), KIND_COLLECTIVE},
+    {"vote all|any|uni pred", "=p p u?", "i", HANDLER(vote), KIND_COLLECTIVE},
+    {"vote ballot b32", "=t p u?", "i", HANDLER(vote), KIND_COLLECTIVE},
     {0},
 };

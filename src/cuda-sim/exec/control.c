@@ -7,8 +7,7 @@
 
 #include <inttypes.h>
 
-DEFINE_HANDLER(branch) {
-    Pc target = instruction->branch.target;
+ALWAYS_INLINE void jump(Warp *warp, const Instruction *instruction, Pc target, LaneMask lanes) {
     bool loops = target < warp->pc;
     if (lanes == warp->active) {
         warp->pc = target;
@@ -19,11 +18,14 @@ DEFINE_HANDLER(branch) {
     warp_set_aside(warp, (Path){target, lanes, warp->frame});
 }
 
+DEFINE_HANDLER(branch) {
+    jump(warp, instruction, instruction->branch.target, lanes);
+}
+
 // The operands after the index hold the targets' PCs.
 DEFINE_HANDLER(branch_indexed) {
     const uint32_t *index = operand_row(warp, instruction->operands[0]);
     uint32_t target_count = instruction->operand_count - 1u;
-    warp_expect_join(warp, instruction->branch.reconvergence);
     while (lanes) {
         unsigned first = lowest_bit(lanes);
         if (index[first] >= target_count) {
@@ -33,7 +35,7 @@ DEFINE_HANDLER(branch_indexed) {
         }
         LaneMask group = lanes & lanes_equal_to(index, index[first]);
         Pc target = *operand_row(warp, instruction->operands[1 + index[first]]);
-        warp_set_aside(warp, (Path){target, group, warp->frame});
+        jump(warp, instruction, target, group);
         lanes &= ~group;
     }
 }

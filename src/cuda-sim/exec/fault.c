@@ -52,8 +52,9 @@ void warp_fault_address(Warp *warp, const Instruction *instruction, unsigned lan
                                                          : "atomic";
     Error *report = warp_fault(
         warp, instruction, lane, is_misaligned ? FAULT_MISALIGNED_ADDRESS : FAULT_ILLEGAL_ADDRESS,
-        "%s %s %s of %u bytes", is_misaligned ? "misaligned" : "out-of-bounds",
-        ptx_space_names[space], verb, instruction->access_bytes);
+        "%s %s %s of %u byte%s", is_misaligned ? "misaligned" : "out-of-bounds",
+        ptx_space_names[space], verb, instruction->access_bytes,
+        instruction->access_bytes == 1 ? "" : "s");
     error_append(report, "\n  address 0x%" PRIx64 ", ", address);
     const Grid *grid = warp->block->grid;
     if (space == SPACE_SHARED)

@@ -15,6 +15,10 @@ static uint64_t mapped_bytes(uint64_t bytes) {
     return round_up(bytes, GRANULE) + GRANULE;
 }
 
+static uint64_t physical_bytes(uint64_t bytes) {
+    return round_up(max_u64(bytes, 1), PHYSICAL_ALIGNMENT);
+}
+
 // The first address from `from` on with room, or 0.
 static uint64_t find_room(const GlobalMemory *memory, uint64_t from, uint64_t bytes) {
     uint64_t alignment = bytes >= HUGE_PAGE ? HUGE_PAGE : GRANULE;
@@ -87,7 +91,7 @@ const Allocation *global_memory_allocate(GlobalMemory *memory, uint64_t bytes, i
     memory->cursor = start + mapped_bytes(bytes) - GLOBAL_BASE;
 
     size_t index = global_memory_rank(memory, start);
-    uint64_t physical = take_physical(memory, round_up(bytes, PHYSICAL_ALIGNMENT));
+    uint64_t physical = take_physical(memory, physical_bytes(bytes));
     vector_insert(&memory->allocations, index,
                   (Allocation){start, bytes, physical, kind, label ? xstrdup(label) : NULL});
     return &memory->allocations.items[index];
@@ -95,8 +99,7 @@ const Allocation *global_memory_allocate(GlobalMemory *memory, uint64_t bytes, i
 
 void global_memory_release(GlobalMemory *memory, const Allocation *allocation) {
     munmap((void *)allocation->start, mapped_bytes(allocation->bytes));
-    return_physical(
-        memory, (Extent){allocation->physical, round_up(allocation->bytes, PHYSICAL_ALIGNMENT)});
+    return_physical(memory, (Extent){allocation->physical, physical_bytes(allocation->bytes)});
     memory->freed[memory->free_count++ % REMEMBERED_FREES] =
         (Extent){allocation->start, allocation->bytes};
     free(allocation->label);

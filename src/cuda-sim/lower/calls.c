@@ -65,6 +65,7 @@ static void copy_to_or_from_frame(Translator *translator, const PtxVariable *var
         Value word = parameter_word(translator, variable, i), base = translator->stack_pointer;
         Op *op = stores ? ADD_OP(translator, "st.local.b32", 0, base, word)
                         : ADD_OP(translator, "ld.local.b32", 1, word, base);
+        if (stores) op->guard = translator->guard;
         op->space = SPACE_LOCAL;
         op->access_bytes = sizeof(uint32_t);
         op->offset = (int64_t)(offset - 1 + i * sizeof(uint32_t));
@@ -101,6 +102,7 @@ static void receive(Translator *translator, const PtxVariable *variable, uint32_
 }
 
 static void finish_receiving(Translator *translator, const PtxVariable *variable, uint32_t number) {
+    copy_to_or_from_frame(translator, variable, true);
     if (!is_wide_register(variable)) return;
     Value parts[3] = {whole_register(translator, variable, number),
                       named_register(translator, variable, number, 1, 1),
@@ -136,10 +138,8 @@ bool translate_entry(Translator *translator) {
     }
     add_internal_op(translator, &entry_opcode, "enter", TYPE_NONE, operands->count, operands->items,
                     operands->count);
-    FOR_EACH (parameter, &ptx->parameters) {
+    FOR_EACH (parameter, &ptx->parameters)
         finish_receiving(translator, *parameter, 0);
-        copy_to_or_from_frame(translator, *parameter, true);
-    }
     return true;
 }
 
@@ -201,9 +201,12 @@ bool translate_call(Translator *translator) {
     if (known && known->parameters.count != arguments->count)
         return refuse(translator->lowering, callee->position, "'%s' takes %u arguments, not %u",
                       known->name, known->parameters.count, arguments->count);
+    if (known && known->results.count != results->count)
+        return refuse(translator->lowering, callee->position, "'%s' gives %u results, not %u",
+                      known->name, known->results.count, results->count);
 
     FOR_EACH (result, results) {
-        if (result->kind != OPERAND_VARIABLE)
+        if (result->kind != OPERAND_VARIABLE || is_kernel_parameter(result->variable))
             return refuse(translator->lowering, result->position,
                           "a call's result needs a variable");
         if (!check_passable(translator, result->variable, result->position)) return false;

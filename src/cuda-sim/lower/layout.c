@@ -29,6 +29,16 @@ static void note_pointers_in(Lowerer *lowerer, const PtxVariable *variable) {
             vector_push(&lowerer->pointed_to, relocation->function);
 }
 
+// `operand` is no call's callee.
+static void note_pointers_among(Lowerer *lowerer, const PtxOperand *operand) {
+    bool is_group = operand->kind == OPERAND_LIST || operand->kind == OPERAND_VECTOR;
+    for (uint32_t i = 0; i < (is_group ? operand->count : 1); i++) {
+        const PtxOperand *item = is_group ? &operand->items[i] : operand;
+        if (item->kind == OPERAND_FUNCTION && can_be_called(item->function))
+            vector_push(&lowerer->pointed_to, item->function);
+    }
+}
+
 // Any kernel of the module may have made the pointer that another calls through.
 static void find_pointed_to(Lowerer *lowerer) {
     lowerer->has_found_pointed_to = true;
@@ -39,9 +49,8 @@ static void find_pointed_to(Lowerer *lowerer) {
             note_pointers_in(lowerer, *variable);
         FOR_EACH (instruction, &(*function)->instructions)
             FOR_EACH (operand, &instruction->operands)
-                if (operand->kind == OPERAND_FUNCTION && !is_call(instruction) &&
-                    can_be_called(operand->function))
-                    vector_push(&lowerer->pointed_to, operand->function);
+                if (operand->kind != OPERAND_FUNCTION || !is_call(instruction))
+                    note_pointers_among(lowerer, operand);
     }
 }
 

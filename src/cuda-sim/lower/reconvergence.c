@@ -67,20 +67,47 @@ static void solve_region(const Function *function, Node *nodes, uint32_t ending)
 }
 
 // A return, then exits, then traps, then the end of a loop that only guarded exits leave.
-static unsigned ending_priority(const Function *function, const BasicBlock *block) {
+typedef enum Ending { ENDING_RETURN, ENDING_EXIT, ENDING_TRAP, ENDING_NONE } Ending;
+
+static Ending ending_of(const Function *function, uint32_t index) {
+    const BasicBlock *block = &function->blocks.items[index];
     const Op *last = &function->ops.items[block->end - 1];
-    if (!block->successors.count) return op_is(last, "ret") ? 0 : op_is(last, "exit") ? 1 : 2;
-    return 3;
+    if (block->successors.count) return ENDING_NONE;
+    return op_is(last, "ret") ? ENDING_RETURN : op_is(last, "exit") ? ENDING_EXIT : ENDING_TRAP;
+}
+
+static const Node unvisited = {.region = NOWHERE, .dominator = NOWHERE};
+
+// Of a kernel's exits, the one that most code leads to. The layout does not tell: compilers put
+// rare paths last.
+static uint32_t main_exit(const Function *function, Node *nodes) {
+    uint32_t best = NOWHERE, best_size = 0;
+    Indices order = {0};
+    for (uint32_t ending = 0; ending < function->blocks.count; ending++) {
+        if (ending_of(function, ending) != ENDING_EXIT) continue;
+        order.count = 0;
+        order_region(function, nodes, ending, &order);
+        uint32_t size = 0;
+        FOR_EACH (block, &order) {
+            size += function->blocks.items[*block].end - function->blocks.items[*block].first;
+            nodes[*block] = unvisited;
+        }
+        if (size >= best_size) best = ending;
+        best_size = max_u64(size, best_size);
+    }
+    vector_free(&order);
+    return best;
 }
 
 void find_reconvergence(Function *function) {
     Node *nodes = xcalloc(function->blocks.count, sizeof *nodes);
     for (size_t block = 0; block < function->blocks.count; block++)
-        nodes[block] = (Node){.region = NOWHERE, .dominator = NOWHERE};
-    for (unsigned priority = 0; priority <= 3; priority++)
+        nodes[block] = unvisited;
+    uint32_t first = function->ptx->is_kernel ? main_exit(function, nodes) : NOWHERE;
+    if (first != NOWHERE) solve_region(function, nodes, first);
+    for (Ending ending = 0; ending <= ENDING_NONE; ending++)
         for (uint32_t block = function->blocks.count; block-- > 0;)
-            if (nodes[block].region == NOWHERE &&
-                ending_priority(function, &function->blocks.items[block]) == priority)
+            if (nodes[block].region == NOWHERE && ending_of(function, block) == ending)
                 solve_region(function, nodes, block);
     FOR_EACH (op, &function->ops) {
         uint32_t dominator = nodes[op->block].dominator;

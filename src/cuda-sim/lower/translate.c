@@ -103,12 +103,12 @@ static bool count_optional(Translator *translator, const Op *op, unsigned *given
     }
     *given = count - least;
     if (count >= least && count <= most) return true;
-    return refuse(translator->lowering, op->origin->position, "%s takes %s%u operand%s, not %u",
-                  op->spelling,
-                  least == most   ? ""
-                  : count < least ? "at least "
-                                  : "at most ",
-                  count < least ? least : most, most == 1 ? "" : "s", count);
+    return refuse(
+        translator->lowering, op->origin->position, "%s takes %s%u operand%s, not %u", op->spelling,
+        least == most   ? ""
+        : count < least ? "at least "
+                        : "at most ",
+        count < least ? least : most, (count < least ? least : most) == 1 ? "" : "s", count);
 }
 
 // Leaves the values in the translator. `*parameter` is set if the address is of one in registers.
@@ -196,6 +196,8 @@ static bool translate_instruction(Translator *translator, const PtxInstruction *
     op.space = space_of(&op);
     if (op_kind(&op) == KIND_CALL) return translate_call(translator);
     if (op_kind(&op) == KIND_RETURN) {
+        unsigned none;
+        if (!count_optional(translator, &op, &none)) return false;
         ADD_OP(translator, "bra", 0, label(translator->function->ptx->instructions.count))->guard =
             op.guard;
         return true;
