@@ -23,3 +23,15 @@ libwarpsim_la_SOURCES += \
 	src/cuda-sim/exec/special.c src/cuda-sim/exec/special.h \
 	src/cuda-sim/exec/synchronize.h \
 	src/cuda-sim/exec/warp.h
+
+libtestsupport_la_SOURCES += tests/cuda-sim/modes.c tests/cuda-sim/modes.h
+
+unit_tests += \
+	tests/cuda-sim/exec/test_atomics \
+	tests/cuda-sim/exec/test_barriers \
+	tests/cuda-sim/exec/test_collectives \
+	tests/cuda-sim/exec/test_divergence \
+	tests/cuda-sim/exec/test_faults \
+	tests/cuda-sim/exec/test_global_memory \
+	tests/cuda-sim/exec/test_load_store \
+	tests/cuda-sim/exec/test_special

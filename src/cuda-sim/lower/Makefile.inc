@@ -19,3 +19,12 @@ libwarpsim_la_SOURCES += \
 	src/cuda-sim/lower/reconvergence.c \
 	src/cuda-sim/lower/translate.c \
 	src/cuda-sim/lower/translator.h
+
+unit_tests += \
+	tests/cuda-sim/lower/test_allocation \
+	tests/cuda-sim/lower/test_calls \
+	tests/cuda-sim/lower/test_contraction \
+	tests/cuda-sim/lower/test_folding \
+	tests/cuda-sim/lower/test_random_programs \
+	tests/cuda-sim/lower/test_refusals
+script_tests += tests/cuda-sim/lower/ptx_command.sh

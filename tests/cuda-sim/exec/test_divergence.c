@@ -1,0 +1,100 @@
+// Branches, where their lanes meet again, and lanes that wait for one another by spinning.
+#include "cuda-sim/modes.h"
+
+// Each instruction of `body` is one machine instruction. The kernel adds one that reads %tid.x, and
+// its exit.
+static void check_counts(const char *body, uint64_t instructions, uint64_t lanes) {
+    char *ptx = xasprintf(".entry k(.param .u64 out, .param .u64 in) { .reg .b32 %%t; "
+                          ".reg .pred %%p; mov.u32 %%t, %%tid.x; %s }",
+                          body);
+    FOR_EACH_MODE (bench, ptx) {
+        unsigned added = bench->options.config.engine_fold_operands ? 2 : 3;
+        Counters counters = bench_run(bench, 1, 32);
+        CHECK_EQUAL(counters.of[COUNTER_WARP_INSTRUCTIONS], instructions + added);
+        CHECK_EQUAL(counters.of[COUNTER_THREAD_INSTRUCTIONS], lanes + 32 * added);
+    }
+    free(ptx);
+}
+
+#define WORK "membar.cta;"
+
+TEST(a_diamond_runs_each_side_and_then_its_tail_once) {
+    check_counts("setp.lt.u32 %p, %t, 10; @%p bra A;" WORK "bra B; A:" WORK WORK WORK "B:" WORK,
+                 2 + 2 + 3 + 1, 2 * 32 + 2 * 22 + 3 * 10 + 32);
+}
+
+TEST(a_loop_runs_as_long_as_its_longest_lane) {
+    check_counts("L: setp.ne.u32 %p, %t, 0; sub.u32 %t, %t, 1; @%p bra L;" WORK, 3 * 32 + 1,
+                 3 * (32 * 33 / 2) + 32);
+}
+
+TEST(an_early_return_does_not_keep_a_loops_lanes_apart) {
+    // Lanes 0 to 7 leave by the loop's end, one in each trip, and lanes 8 to 31 return in the
+    // first. The return is laid out last, and has its own exit.
+    check_counts("L: setp.ge.u32 %p, %t, 8; @%p bra EARLY;"
+                 "setp.ne.u32 %p, %t, 0; sub.u32 %t, %t, 1; @%p bra L;" WORK WORK WORK
+                 "ret; EARLY:" WORK,
+                 5 * 8 + 3 + 2, 5 * (8 * 9 / 2) + 3 * 8 + (2 + 1) * 24);
+}
+
+TEST(an_empty_kernel_only_exits) {
+    FOR_EACH_MODE (bench, ".entry k(.param .u64 out, .param .u64 in) {}")
+        CHECK_EQUAL(bench_run(bench, 3, 33).of[COUNTER_WARP_INSTRUCTIONS], 3 * 2);
+}
+
+TEST(unreachable_code_does_not_run) {
+    CHECK_THREADS(KERNEL("mov.u32 %r0, 1; bra A; mov.u32 %r0, 2; L: trap; bra L; A:"), 32, 1);
+    CHECK_THREADS(KERNEL_START "mov.u32 %r0, 0; L: add.u32 %r0, %r0, 1;" STORE_RESULT(
+                      "%r0") "setp.gt.u32 %p0, %r0, %t; @%p0 exit; bra L; }",
+                  32, t + 1);
+}
+
+TEST(hops_over_jumps_keep_their_meaning) {
+    CHECK_THREADS(KERNEL("mov.u32 %r0, 1; setp.lt.u32 %p0, %t, 7; setp.lt.u32 %p1, %t, 3;"
+                         "@!%p0 bra A; bra B; A: bra C; B: mov.u32 %r0, 2; @%p1 bra C; ret; C:"),
+                  32, t < 3 ? 2 : t >= 7);
+}
+
+TEST(an_indexed_branch_splits_and_rejoins) {
+    CHECK_THREADS(KERNEL("ways: .branchtargets A, B, A, C; and.b32 %r1, %t, 3; mov.u32 %r0, 0;"
+                         "setp.lt.u32 %p0, %t, 24; @%p0 brx.idx %r1, ways; add.u32 %r0, %r0, 1000;"
+                         "A: add.u32 %r0, %r0, 1; B: add.u32 %r0, %r0, 10;"
+                         "C: activemask.b32 %r2; xor.b32 %r0, %r0, %r2;"),
+                  32,
+                  ~(t >= 24      ? 1011
+                    : t % 4 == 1 ? 10
+                    : t % 4 == 3 ? 0
+                                 : 11));
+}
+
+// Adds one to out[1] with no atomic, under the lock in out[0].
+#define LOCKED_INCREMENT(loop_while_p0)                                                            \
+    KERNEL_START                                                                                   \
+        "ways: .branchtargets GOT, L;"                                                             \
+        "L: atom.global.cas.b32 %r1, [%out], 0, 1; setp.ne.u32 %p0, %r1, 0;" loop_while_p0         \
+        "GOT: membar.gl; ld.volatile.global.u32 %r2, [%out+4]; add.u32 %r2, %r2, 1;"               \
+        "st.volatile.global.u32 [%out+4], %r2; membar.gl;"                                         \
+        "atom.global.exch.b32 %r3, [%out], 0; }"
+
+TEST(a_lock_makes_progress_within_a_warp_and_across_blocks) {
+    CHECK_WORDS(LOCKED_INCREMENT("@%p0 bra L;"), 1, 32, 2, t * 32);
+    CHECK_WORDS(LOCKED_INCREMENT("@%p0 bra L;"), 3, 40, 2, t * 120);
+    CHECK_WORDS(LOCKED_INCREMENT("brx.idx %r1, ways;"), 1, 32, 2, t * 32);
+}
+
+TEST(either_side_of_a_branch_may_wait_for_the_other) {
+    CHECK_THREADS(KERNEL(".shared .u32 ping, pong; setp.lt.u32 %p0, %t, 16; @%p0 bra B;"
+                         "A: ld.volatile.shared.u32 %r0, [ping]; setp.eq.u32 %p1, %r0, 0;"
+                         "@%p1 bra A; st.volatile.shared.u32 [pong], 2; bra END;"
+                         "B: st.volatile.shared.u32 [ping], 1;"
+                         "C: ld.volatile.shared.u32 %r0, [pong]; setp.eq.u32 %p1, %r0, 0;"
+                         "@%p1 bra C; END:"),
+                  32, t < 16 ? 2 : 1);
+}
+
+TEST(resident_blocks_can_wait_for_one_another) {
+    CHECK_WORDS(KERNEL_START "red.release.gpu.global.add.u32 [%out], 1;"
+                             "L: ld.acquire.gpu.global.u32 %r1, [%out]; setp.lt.u32 %p0, %r1, 256;"
+                             "@%p0 bra L; red.global.add.u32 [%out+4], 1; }",
+                4, 64, 2, 256);
+}

@@ -1,0 +1,106 @@
+// A kernel's mistakes: the status of each, and what its report says.
+#include "cuda-sim/modes.h"
+
+#include <inttypes.h>
+
+#define IN_LAST_THREAD "setp.eq.u32 %p0, %t, 39; @%p0 "
+
+TEST(an_overrun_names_the_kernel_line_thread_address_and_allocation) {
+    FOR_EACH_MODE (bench, ".file 1 \"sum.cu\"\n" KERNEL(".loc 1 12 3\nmov.u32 %r1, %ctaid.x;"
+                                                        "mul.lo.u32 %r1, %r1, %t;"
+                                                        "mad.wide.u32 %d0, %r1, 440, %in;\n"
+                                                        "ld.global.u64 %d1, [%d0];")) {
+        CHECK_EQUAL(bench_try(bench, 2, 39), STATUS_ILLEGAL_ADDRESS);
+        uint64_t in = (uintptr_t)bench->in;
+        char *expected = xasprintf("out-of-bounds global read of 8 bytes\n"
+                                   "  at sum.cu:12, test.ptx:10 (ld.global.u64)\n"
+                                   "  by thread (38,0,0) of block (1,0,0)\n"
+                                   "  address %#" PRIx64 ", 336 bytes past the end of the nearest "
+                                   "allocation, 16384 bytes at %#" PRIx64 " ('in')\n"
+                                   "  in launch 1, kernel k",
+                                   in + 38 * 440, in);
+        CHECK_STRING(bench->error.message, expected);
+        free(expected);
+    }
+}
+
+TEST(both_edges_of_an_allocation_are_exact) {
+    CHECK_THREADS(KERNEL("ld.global.u32 %r0, [%in+16380];"), 1, input_word(BUFFER_WORDS - 1));
+    CHECK_FAILURE(KERNEL("st.global.u8 [%in+16384], 0;"), 1, STATUS_ILLEGAL_ADDRESS,
+                  "global write of 1 byte", "just past the end of");
+    CHECK_FAILURE(KERNEL("red.global.add.u32 [%in+-4], 1;"), 1, STATUS_ILLEGAL_ADDRESS,
+                  "global atomic", "4 bytes before the nearest allocation");
+    CHECK_FAILURE(".global .align 8 .b8 g[12];" KERNEL("ld.global.u64 %d0, [g+8];"), 1,
+                  STATUS_ILLEGAL_ADDRESS, "8 bytes into the nearest allocation, 12 bytes", "('g')");
+    CHECK_FAILURE(KERNEL("mov.u64 %d0, %in;" IN_LAST_THREAD "add.u64 %d0, %d0, 0x100000000;"
+                         "ld.u32 %r0, [%d0];"),
+                  40, STATUS_ILLEGAL_ADDRESS, "thread (39,0,0)");
+    CHECK_FAILURE(KERNEL("mov.u64 %d0, 0; ld.u32 %r0, [%d0];"), 1, STATUS_ILLEGAL_ADDRESS,
+                  "address 0x0,");
+}
+
+TEST(freed_memory) {
+    FOR_EACH_MODE (bench, KERNEL("ld.global.u32 %r0, [%in+8];")) {
+        REQUIRE(device_free(bench->device, (uintptr_t)bench->in, &bench->error) == STATUS_OK);
+        CHECK_EQUAL(bench_try(bench, 1, 1), STATUS_ILLEGAL_ADDRESS);
+        CHECK_CONTAINS(bench->error.message, "inside the freed 16384-byte allocation");
+    }
+}
+
+TEST(misaligned_addresses) {
+    CHECK_FAILURE(KERNEL("mad.wide.u32 %d0, %t, 8, %in; ld.global.v4.u32 {%r0, _, _, _}, [%d0];"),
+                  2, STATUS_MISALIGNED_ADDRESS, "misaligned global read of 16 bytes",
+                  "thread (1,0,0)");
+    CHECK_FAILURE(KERNEL(".shared .u32 s[2]; st.shared.u16 [s+1], 0;"), 1,
+                  STATUS_MISALIGNED_ADDRESS, "misaligned shared write of 2 bytes", "address 0x1,");
+}
+
+TEST(the_other_state_spaces_have_bounds_too) {
+    CHECK_FAILURE(KERNEL(".shared .u32 s[39]; cvta.shared.u64 %d0, s; mad.wide.u32 %d0, %t, 4, %d0;"
+                         "st.u32 [%d0], 0;"),
+                  40, STATUS_ILLEGAL_ADDRESS, "out-of-bounds shared write", "thread (39,0,0)",
+                  "address 0x9c, and the block has 156 bytes of shared memory");
+    CHECK_FAILURE(KERNEL("ld.shared.u32 %r0, [%t];"), 1, STATUS_ILLEGAL_ADDRESS, "has 0 bytes");
+    CHECK_FAILURE(KERNEL(".local .u32 l[4]; ld.local.u32 %r0, [l+16];"), 1, STATUS_ILLEGAL_ADDRESS,
+                  "out-of-bounds local read", "the thread has 16 bytes of local memory");
+    CHECK_FAILURE(KERNEL("ld.param.u32 %r0, [in+8];"), 1, STATUS_ILLEGAL_ADDRESS,
+                  "out-of-bounds param read");
+    CHECK_FAILURE(KERNEL("cvta.param.u64 %d0, in; st.u32 [%d0], 0;"), 1, STATUS_ILLEGAL_ADDRESS,
+                  "write to a kernel parameter");
+    CHECK_FAILURE(KERNEL(".local .u32 l; cvta.local.u64 %d0, l; red.add.u32 [%d0], 1;"), 1,
+                  STATUS_ILLEGAL_ADDRESS, "atomic on local memory");
+}
+
+TEST(endless_recursion_overflows_the_stack) {
+    CHECK_FAILURE(".func f() { call f; }\n" KERNEL("call f;"), 32, STATUS_STACK_OVERFLOW,
+                  "stack overflow", "launch.stack_bytes", "test.ptx:4 (call)");
+}
+
+TEST(traps_and_wild_jumps) {
+    CHECK_FAILURE(KERNEL(IN_LAST_THREAD "trap;"), 64, STATUS_TRAP, "trap\n  at test.ptx:7",
+                  "thread (39,0,0)");
+    CHECK_FAILURE(KERNEL("ways: .branchtargets A, A; brx.idx %t, ways; A:"), 3,
+                  STATUS_ILLEGAL_INSTRUCTION, "branch to entry 2 of a table of 2");
+    CHECK_FAILURE(KERNEL("plain: .callprototype _ (); mov.u64 %d0, 8; call %d0, plain;"), 1,
+                  STATUS_ILLEGAL_INSTRUCTION, "call through 0x8, which is not a function");
+    CHECK_FAILURE(".func f(.reg .b32 x) {}" KERNEL("plain: .callprototype _ (); mov.u64 %d0, f;"
+                                                   "call %d0, plain;"),
+                  1, STATUS_ILLEGAL_INSTRUCTION, "takes other arguments");
+    CHECK_FAILURE(KERNEL("bar.sync 16;"), 1, STATUS_ILLEGAL_INSTRUCTION, "barrier 16");
+    CHECK_FAILURE(KERNEL("bar.sync 1, 33;"), 1, STATUS_ILLEGAL_INSTRUCTION, "count whole warps");
+}
+
+TEST(deadlocks_say_what_each_warp_waits_for) {
+    CHECK_FAILURE(KERNEL("shr.u32 %r1, %t, 5; bar.sync %r1;"), 64, STATUS_DEADLOCK,
+                  "deadlock in block (0,0,0)",
+                  "warp 0, lanes 0xffffffff: waits at barrier 0, which has 1 of 2 warps, at "
+                  "test.ptx:7 (bar.sync)",
+                  "warp 1, lanes 0xffffffff: waits at barrier 1");
+    CHECK_FAILURE(KERNEL("setp.ge.u32 %p0, %t, 32; @%p0 exit; bar.sync 1, 64;"), 64,
+                  STATUS_DEADLOCK, "waits at barrier 1, which has 1 of 2 warps");
+    CHECK_FAILURE(KERNEL("setp.lt.u32 %p0, %t, 8; @%p0 bar.warp.sync -1; @!%p0 barrier.sync 0;"),
+                  32, STATUS_DEADLOCK, "lanes 0x000000ff: waits for lanes 0xffffff00",
+                  "lanes 0xffffff00: waits at a barrier for the rest of its warp");
+    CHECK_FAILURE(KERNEL("setp.lt.u32 %p0, %t, 8; @%p0 barrier.sync 0; @!%p0 barrier.sync 1;"), 32,
+                  STATUS_DEADLOCK, "lanes 0x000000ff: waits at a barrier for the rest of its warp");
+}

@@ -1,0 +1,59 @@
+// The special registers.
+#include "cuda-sim/modes.h"
+
+#define READ(name) KERNEL("mov.u32 %r0, " name ";")
+
+TEST(indices_count_with_x_fastest) {
+    // Each thread finds its place in the grid from its six indices.
+    const char *ptx = KERNEL_START
+        "mad.lo.u32 %r1, %ctaid.z, %nctaid.y, %ctaid.y;"
+        "mad.lo.u32 %r1, %r1, %nctaid.x, %ctaid.x; mad.lo.u32 %r1, %r1, %ntid.z, %tid.z;"
+        "mad.lo.u32 %r1, %r1, %ntid.y, %tid.y; mad.lo.u32 %t, %r1, %ntid.x, %tid.x;"
+        "mad.lo.u32 %r0, %nctaid.z, 100, %laneid;" STORE_RESULT("%r0") "}";
+    FOR_EACH_MODE (bench, ptx) {
+        Kernel *kernel;
+        REQUIRE(module_find_kernel(bench->module, "k", &kernel, &bench->error) == STATUS_OK);
+        LaunchRequest request = {{2, 3, 4}, {5, 3, 7}, 0, (void *[]){&bench->out, &bench->in}};
+        REQUIRE(device_launch(bench->device, kernel, &request, &bench->error) == STATUS_OK);
+        unsigned right = 0;
+        for (unsigned i = 0; i < BUFFER_WORDS; i++)
+            right += bench->out[i] == (i < 24 * 105 ? 400 + i % 105 % 32 : 0);
+        CHECK_EQUAL(right, BUFFER_WORDS);
+    }
+}
+
+TEST(lane_masks) {
+    CHECK_THREADS(READ("%lanemask_eq"), 32, single_bit(t));
+    CHECK_THREADS(READ("%lanemask_lt"), 32, low_bits(t));
+    CHECK_THREADS(READ("%lanemask_le"), 32, low_bits(t + 1));
+    CHECK_THREADS(READ("%lanemask_ge"), 32, ~low_bits(t));
+    CHECK_THREADS(READ("%lanemask_gt"), 32, ~low_bits(t + 1));
+}
+
+TEST(the_machines_shape) {
+    CHECK_THREADS(READ("%warpid"), 96, t / 32);
+    CHECK_THREADS(READ("%nwarpid"), 1, 2048 / 32);
+    CHECK_THREADS(READ("%nsmid"), 1, 2);
+    CHECK_THREADS(READ("WARP_SZ"), 1, 32);
+    CHECK_THREADS(KERNEL("mov.u32 %r1, %smid; setp.lt.u32 %p0, %r1, 2; selp.u32 %r0, 1, 0, %p0;"),
+                  1, 1);
+}
+
+TEST(each_launch_has_its_own_number) {
+    FOR_EACH_MODE (bench, KERNEL("mov.u64 %d0, %gridid; cvt.u32.u64 %r0, %d0;")) {
+        bench_run(bench, 1, 1);
+        uint32_t first = bench->out[0];
+        bench_run(bench, 1, 1);
+        CHECK(bench->out[0] != first);
+    }
+}
+
+// Spins until the clock has gone on by 500.
+#define WAIT_ON(clock)                                                                             \
+    KERNEL("mov.u64 %d0, " clock "; L: mov.u64 %d1, " clock "; sub.s64 %d1, %d1, %d0;"             \
+           "setp.lt.s64 %p0, %d1, 500; @%p0 bra L; div.s64 %d1, %d1, 500; cvt.u32.u64 %r0, %d1;")
+
+TEST(clocks_advance) {
+    CHECK_THREADS(WAIT_ON("%clock64"), 32, 1);
+    CHECK_THREADS(WAIT_ON("%globaltimer"), 32, 1);
+}

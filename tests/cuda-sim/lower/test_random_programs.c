@@ -1,0 +1,230 @@
+// Small random programs, whose registers are written many times, under guards, in nested branches
+// and loops. Each is evaluated for every thread as it is written, without any of warpsim.
+#include "cuda-sim/modes.h"
+
+#define PROGRAMS 100
+#define THREADS 40
+#define REGISTERS 12 // %r0 and up; the loops' counters come after them
+#define PREDICATES 3
+#define MAX_DEPTH 3
+#define MAX_STATEMENTS 512
+
+typedef enum Kind {
+    MOVE,
+    SET,
+    ADD,
+    SHIFT,
+    MULTIPLY,
+    XOR,
+    SELECT,
+    COMPARE,
+    INVERT,
+    CALL,
+    STORE,
+    LOAD,
+    EXCHANGE,
+    BREAK,
+    FINISH,
+    BRANCH,
+    LOOP,
+    KIND_COUNT
+} Kind;
+
+typedef struct Statement {
+    Kind kind;
+    unsigned d, a, b, p, q;
+    bool is_guarded, wanted; // it runs if %p<p> is `wanted`
+    struct Statement *next, *body, *otherwise;
+} Statement;
+
+typedef struct Generator {
+    uint64_t state;
+    Statement statements[MAX_STATEMENTS];
+    unsigned count;
+} Generator;
+
+static unsigned below(Generator *generator, unsigned limit) {
+    generator->state = generator->state * 6364136223846793005u + 1442695040888963407u;
+    return (generator->state >> 33) % limit;
+}
+
+static Statement *generate(Generator *generator, unsigned depth) {
+    Statement *first = NULL;
+    for (unsigned left = depth ? 1 + below(generator, 6) : 16;
+         left && generator->count < MAX_STATEMENTS; left--) {
+        Statement *s = &generator->statements[generator->count++];
+        *s = (Statement){below(generator, depth < MAX_DEPTH ? KIND_COUNT : BRANCH), .next = first};
+        if (below(generator, 4) == 0 || (s->kind == FINISH && depth < 2)) s->kind = MOVE;
+        s->d = below(generator, REGISTERS);
+        // Often what the one before it will write, so that there is something to fold.
+        if (first && below(generator, 2)) s->d = first->a;
+        s->a = below(generator, REGISTERS);
+        s->b = below(generator, REGISTERS);
+        s->p = below(generator, PREDICATES);
+        s->q = below(generator, PREDICATES);
+        s->is_guarded = s->kind >= BREAK || below(generator, 4) == 0;
+        s->wanted = below(generator, 2);
+        if (s->kind >= BRANCH) s->body = generate(generator, depth + 1);
+        if (s->kind == BRANCH && below(generator, 2)) s->otherwise = generate(generator, depth + 1);
+        first = s;
+    }
+    return first;
+}
+
+typedef struct Thread {
+    uint32_t r[REGISTERS], memory;
+    bool p[PREDICATES];
+} Thread;
+
+typedef enum Flow { GOES_ON, BREAKS, FINISHES } Flow;
+
+static void compute(const Statement *s, Thread *thread) {
+    uint32_t a = thread->r[s->a], b = thread->r[s->b], *d = &thread->r[s->d];
+    switch (s->kind) {
+    case MOVE: *d = a; break;
+    case SET: *d = s->a * 1000 + s->b; break;
+    case ADD: *d = a + b; break;
+    case SHIFT: *d = (a << s->q) + b; break;
+    case MULTIPLY: *d = a * 77 + b; break;
+    case XOR: *d = a ^ b >> 3; break;
+    case SELECT: *d = thread->p[s->q] ? a : b; break;
+    case COMPARE: thread->p[s->q] = a < b; break;
+    case INVERT: thread->p[s->q] = !thread->p[s->p]; break;
+    case CALL: *d = a < b ? b : a - b; break;
+    case STORE: thread->memory = a; break;
+    case LOAD: *d = thread->memory; break;
+    default: *d = thread->memory, thread->memory = a;
+    }
+}
+
+static Flow evaluate(const Statement *s, Thread *thread) {
+    Flow flow = GOES_ON;
+    for (; s && flow == GOES_ON; s = s->next) {
+        bool holds = !s->is_guarded || thread->p[s->p] == s->wanted;
+        if (s->kind == BRANCH) {
+            flow = evaluate(holds ? s->body : s->otherwise, thread);
+        } else if (s->kind == LOOP) {
+            for (unsigned trips = (thread->r[s->a] & 3) + 1; trips && flow == GOES_ON; trips--)
+                flow = evaluate(s->body, thread);
+            if (flow == BREAKS) flow = GOES_ON;
+        } else if (holds && s->kind >= BREAK) {
+            flow = s->kind == BREAK ? BREAKS : FINISHES;
+        } else if (holds) {
+            compute(s, thread);
+        }
+    }
+    return flow;
+}
+
+// Capitals stand for the statement's fields. G is its guard, N the opposite, C its loop's counter,
+// L its number and E the number of the loop around it. %tL is written once, as compilers do.
+static const char *const spellings[KIND_COUNT] = {
+    [MOVE] = "mov.u32 %tL, %rA; G mov.u32 %rD, %tL;",
+    [SET] = "mov.u32 %tL, A * 1000 + B; G mov.u32 %rD, %tL;",
+    [ADD] = "add.u32 %tL, %rA, %rB; G mov.u32 %rD, %tL;",
+    [SHIFT] = "shl.b32 %tL, %rA, Q; G add.u32 %rD, %tL, %rB;",
+    [MULTIPLY] = "mul.lo.u32 %tL, %rA, 77; G add.u32 %rD, %rB, %tL;",
+    [XOR] = "shr.u32 %tL, %rB, 3; G xor.b32 %rD, %rA, %tL;",
+    [SELECT] = "G selp.b32 %rD, %rA, %rB, %pQ;",
+    [COMPARE] = "G setp.lt.u32 %pQ, %rA, %rB;",
+    [INVERT] = "G mov.pred %pQ, !%pP;",
+    [CALL] = "G call (%rD), f, (%rA, %rB);",
+    [STORE] = "G st.global.u32 [%d0], %rA;",
+    [LOAD] = "G ld.volatile.global.u32 %rD, [%d0];",
+    [EXCHANGE] = "G atom.global.exch.b32 %rD, [%d0], %rA;",
+    [BREAK] = "G bra end_E;",
+    [FINISH] = "G bra end_0;",
+    [BRANCH] = "N bra else_L;",
+    [LOOP] = "and.b32 %rC, %rA, 3; top_L:",
+};
+
+typedef struct Place {
+    FILE *out;
+    const Statement *statements;
+    unsigned depth, loop;
+} Place;
+
+static void spell(Place place, const Statement *s, const char *text) {
+    const char *fields = "DABPQCLE";
+    unsigned values[] = {
+        s->d,      s->a, s->b, s->p, s->q, REGISTERS + place.depth, s - place.statements + 1,
+        place.loop};
+    for (; *text; text++) {
+        const char *field = strchr(fields, *text);
+        if (field)
+            fprintf(place.out, "%u", values[field - fields]);
+        else if (*text != 'G' && *text != 'N')
+            fputc(*text, place.out);
+        else if (s->is_guarded)
+            fprintf(place.out, "@%s%%p%u", s->wanted == (*text == 'G') ? "" : "!", s->p);
+    }
+    fputc('\n', place.out);
+}
+
+static void write_statements(Place place, const Statement *s) {
+    for (; s; s = s->next) {
+        spell(place, s, spellings[s->kind]);
+        Place inside = place;
+        inside.depth++;
+        if (s->kind == LOOP) inside.loop = s - place.statements + 1;
+        write_statements(inside, s->body);
+        if (s->kind == BRANCH) spell(place, s, "bra end_L; else_L:");
+        write_statements(inside, s->otherwise);
+        if (s->kind == LOOP)
+            spell(place, s, "setp.ne.u32 %p7, %rC, 0; sub.u32 %rC, %rC, 1; @%p7 bra top_L;");
+        if (s->kind >= BRANCH) spell(place, s, "end_L:");
+    }
+}
+
+static char *write_program(const Generator *generator, const Statement *program) {
+    char *text;
+    size_t length;
+    FILE *out = open_memstream(&text, &length);
+    REQUIRE(out);
+    fputs(".func (.reg .b32 y) f(.reg .b32 a, .reg .b32 b) { .reg .pred p;\n"
+          "mov.u32 y, b; setp.lt.u32 p, a, b; @p ret; sub.u32 y, a, b; }\n" KERNEL_START
+          "mad.wide.u32 %d0, %t, 4, %in;\n",
+          out);
+    fprintf(out, ".reg .b32 %%t<%d>;\n", MAX_STATEMENTS + 1);
+    for (unsigned i = 0; i < REGISTERS; i++)
+        fprintf(out, "mad.lo.u32 %%r%u, %%t, %u, %u;\n", i, input_word(i), i);
+    for (unsigned i = 0; i < PREDICATES; i++)
+        fprintf(out, "setp.lt.s32 %%p%u, %%r%u, 0;\n", i, i);
+    write_statements((Place){out, generator->statements}, program);
+    fputs("end_0: ld.global.u32 %r63, [%d0];\n", out);
+    for (unsigned i = 0; i < REGISTERS; i++)
+        fprintf(out, "mad.lo.u32 %%r63, %%r63, 31, %%r%u;\n", i);
+    fputs(STORE_RESULT("%r63") "}", out);
+    fclose(out);
+    return text;
+}
+
+static uint32_t result_of(const Statement *program, uint32_t t) {
+    Thread thread = {.memory = input_word(t)};
+    for (unsigned i = 0; i < REGISTERS; i++)
+        thread.r[i] = t * input_word(i) + i;
+    for (unsigned i = 0; i < PREDICATES; i++)
+        thread.p[i] = thread.r[i] >> 31;
+    evaluate(program, &thread);
+    uint32_t result = thread.memory;
+    for (unsigned i = 0; i < REGISTERS; i++)
+        result = result * 31 + thread.r[i];
+    return result;
+}
+
+TEST(every_mode_agrees_with_a_plain_evaluation) {
+    static Generator generator;
+    bool agrees = true;
+    for (unsigned seed = 0; seed < PROGRAMS && agrees; seed++) {
+        generator = (Generator){seed};
+        const Statement *program = generate(&generator, 0);
+        uint32_t expected[THREADS];
+        for (uint32_t t = 0; t < THREADS; t++)
+            expected[t] = result_of(program, t);
+        char *ptx = write_program(&generator, program);
+        FOR_EACH_MODE (bench, ptx)
+            agrees &= check_launch(bench, 1, THREADS, expected, THREADS, __FILE__, __LINE__);
+        if (!agrees) printf("seed %u:\n%s\n", seed, ptx);
+        free(ptx);
+    }
+}
