@@ -124,7 +124,7 @@ static bool check_number(Source *source, cJSON *number) {
         return locate_error(source, token);
     }
     // A number has no other use for valuestring, and the tree frees it.
-    if (fabs(number->valuedouble) >= FIRST_INEXACT_WHOLE)
+    if (fabs(number->valuedouble) >= FIRST_INEXACT_WHOLE || digits[whole_digits] == '.')
         number->valuestring = xstrndup(token, length);
     return true;
 }
@@ -226,6 +226,10 @@ bool json_expect_object(const cJSON *value, const char *what, const char *const 
     for (const cJSON *member = value->child; member && known; member = member->next)
         if (!check_known(member->string, what, known, error)) return false;
     return true;
+}
+
+bool json_is_written_with_point(const cJSON *number) {
+    return number->valuestring && strchr(number->valuestring, '.');
 }
 
 bool json_expect_array(const cJSON *value, const char *what, Error *error) {

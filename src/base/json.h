@@ -38,3 +38,6 @@ bool json_check_version(const cJSON *root, const char *kind, unsigned newest, Er
 
 // Sets "WHAT must be EXPECTED, not VALUE" or "WHAT is missing; ...", and returns false.
 bool json_mismatch(const cJSON *value, const char *what, const char *expected, Error *error);
+
+// Tells 2.0 from 2, for a number that json_parse has read.
+bool json_is_written_with_point(const cJSON *number);

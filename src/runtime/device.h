@@ -128,5 +128,8 @@ typedef struct LaunchRequest {
     void *const *arguments; // a pointer to each parameter's value
 } LaunchRequest;
 
+// Says what device_launch would refuse.
+Status kernel_check_launch(const Kernel *kernel, const LaunchRequest *request, Error *error);
+
 // Runs the kernel to its end, and records it in the trace.
 Status device_launch(Device *device, Kernel *kernel, const LaunchRequest *request, Error *error);

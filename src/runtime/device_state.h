@@ -55,5 +55,7 @@ BlockNeeds kernel_block_needs(const Kernel *kernel, uint32_t threads,
                               uint64_t dynamic_shared_bytes);
 const char *kernel_registers_source(const Kernel *kernel);
 
-Status launch_check(const Kernel *kernel, const LaunchRequest *request, BlockNeeds *needs,
-                    Occupancy *occupancy, Error *error);
+static inline BlockNeeds launch_block_needs(const Kernel *kernel, const LaunchRequest *request) {
+    return kernel_block_needs(kernel, request->block[0] * request->block[1] * request->block[2],
+                              request->dynamic_shared_bytes);
+}

@@ -160,10 +160,11 @@ static void run(void *context) {
     progress_end(progress);
 }
 
-static void describe(Launch *launch, const Kernel *kernel, const LaunchRequest *request,
-                     BlockNeeds needs) {
+static void describe(Launch *launch, const Kernel *kernel, const LaunchRequest *request) {
     Device *device = launch->device;
     const Config *config = device->config;
+    BlockNeeds needs = launch_block_needs(kernel, request);
+    launch->occupancy = occupancy_of(config, needs);
     launch->record = (KernelRecord){.launch = ++device->launches,
                                     .name = kernel->info.name,
                                     .mangled_name = kernel->info.mangled_name,
@@ -194,11 +195,9 @@ Status device_launch(Device *device, Kernel *kernel, const LaunchRequest *reques
         error_set(error, "%s was launched after the trace was closed", kernel->info.name);
         return STATUS_FAILED;
     }
-    Launch launch = {device, .error = error};
-    BlockNeeds needs;
-    launch.status = launch_check(kernel, request, &needs, &launch.occupancy, error);
+    Launch launch = {device, .error = error, .status = kernel_check_launch(kernel, request, error)};
     if (launch.status != STATUS_OK) return launch.status;
-    describe(&launch, kernel, request, needs);
+    describe(&launch, kernel, request);
     grid_init(&launch.grid, request->arguments);
     own_thread_call(device->thread, run, &launch);
     grid_free(&launch.grid);

@@ -30,9 +30,10 @@ static Status check_shape(const Kernel *kernel, const LaunchRequest *request, Er
     return STATUS_OK;
 }
 
-static Status check_resources(const Kernel *kernel, const LaunchRequest *request, BlockNeeds needs,
-                              Occupancy occupancy, Error *error) {
+static Status check_resources(const Kernel *kernel, const LaunchRequest *request, Error *error) {
     const KernelInfo *info = &kernel->info;
+    BlockNeeds needs = launch_block_needs(kernel, request);
+    Occupancy occupancy = occupancy_of(kernel->module->device->config, needs);
     if (request->dynamic_shared_bytes > info->max_dynamic_shared_bytes) {
         error_set(error, "%" PRIu64 " bytes of dynamic shared memory are more than its limit of %u",
                   request->dynamic_shared_bytes, info->max_dynamic_shared_bytes);
@@ -54,16 +55,9 @@ static Status check_resources(const Kernel *kernel, const LaunchRequest *request
     return STATUS_OK;
 }
 
-Status launch_check(const Kernel *kernel, const LaunchRequest *request, BlockNeeds *needs,
-                    Occupancy *occupancy, Error *error) {
+Status kernel_check_launch(const Kernel *kernel, const LaunchRequest *request, Error *error) {
     Status status = check_shape(kernel, request, error);
-    if (status == STATUS_OK) {
-        *needs =
-            kernel_block_needs(kernel, request->block[0] * request->block[1] * request->block[2],
-                               request->dynamic_shared_bytes);
-        *occupancy = occupancy_of(kernel->module->device->config, *needs);
-        status = check_resources(kernel, request, *needs, *occupancy, error);
-    }
+    if (status == STATUS_OK) status = check_resources(kernel, request, error);
     if (status != STATUS_OK) error_prepend(error, "cannot launch %s: ", kernel->info.name);
     return status;
 }

@@ -41,8 +41,11 @@ static bool convert_number(const Argument *argument) {
     if (parameter.is_float) return convert_typed(argument, type, number);
     // Compilers declare signed parameters as unsigned, so either reading of the bits may be meant.
     Element element;
-    if (element_read_whole(number.value, number.what, element_least(type),
-                           low_bits(8 * parameter.bytes), &element.whole, argument->error)) {
+    // They also declare some floats as plain bits, which 2.0 must not fill with the integer 2.
+    if (json_is_written_with_point(number.value)) {
+        json_mismatch(number.value, number.what, "a whole number with no point", argument->error);
+    } else if (element_read_whole(number.value, number.what, element_least(type),
+                                  low_bits(8 * parameter.bytes), &element.whole, argument->error)) {
         element_store(type, element, argument->bytes);
         return true;
     }

@@ -63,11 +63,8 @@ static bool check_resources(const WorkloadLaunch *launch, const Config *config, 
         !succeeded(kernel_set_max_dynamic_shared(launch->kernel, shared_bytes, error), launch->what,
                    ".dynamic_shared_bytes", error))
         return false;
-    return kernel_blocks_per_sm(launch->kernel, threads, shared_bytes) ||
-           fail(error,
-                "%s: an SM has no room for a block of %u threads, %u registers each, and %" PRIu64
-                " bytes of shared memory",
-                launch->what, threads, info->registers, info->static_shared_bytes + shared_bytes);
+    return succeeded(kernel_check_launch(launch->kernel, &launch->request, error), launch->what, "",
+                     error);
 }
 
 bool workload_stage(Workload *workload, Device *device, Error *error) {

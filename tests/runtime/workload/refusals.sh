@@ -83,6 +83,7 @@ launch 'give the mangled name' '"kernel": "twin", "grid": 1, "block": 1'
 launch 'launches[1].grid must be a number, or an array' '"kernel": "idle", "grid": [1, 1, 1, 1]'
 launch 'launches[1].grid[1] must be a whole number from 1 to 65535' '"kernel": "idle", "grid": [1, 65536]'
 launch 'launches[1].block has 2048 threads' '"kernel": "idle", "grid": 1, "block": [64, 32]'
+launch 'requires blocks of (64,1,1) threads' '"kernel": "fixed", "grid": 1, "block": 32'
 shape='"grid": 1, "block": 1024'
 launch 'launches[1].dynamic_shared_bytes: ' '"kernel": "idle", '"$shape"', "dynamic_shared_bytes": 1e6'
 launch 'launches[1].repeat must be' '"kernel": "idle", '"$shape"', "repeat": 0'
@@ -93,6 +94,7 @@ launch 'must be the same as in launches[0]' '"kernel": "idle", '"$shape"', "regi
 argument 'launches[1].arguments lists 2, but bump(unsigned int) takes 1' '1, 2'
 argument 'arguments[0] must be a whole number from -2147483648 to 4294967295' 4294967296
 argument 'for a float, write {"f32": NUMBER}' 2.5
+argument 'for a float, write {"f32": NUMBER}' 2.0
 argument 'gives 8 bytes, but the parameter takes 4' '{"f64": 1}'
 argument 'gives 5 bytes, but the parameter takes 4' '{"bytes": "0102030405"}'
 argument 'hexadecimal digits in pairs' '{"bytes": "0102030"}'
