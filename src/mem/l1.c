@@ -34,7 +34,7 @@ L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint
         return L1_HIT;
     }
     SmPort *port = l1->port;
-    if (l1->entries.in_use == l1->entry_limit || (to_send && !port->requests.credits))
+    if (l1->entries.in_use == l1->entry_limit || !port_has_credits(&port->requests, to_send != 0))
         return L1_BLOCKED;
 
     Packet *packet = pool_take(&l1->entries);

@@ -97,9 +97,9 @@ static bool serve_request(L2Slice *slice, uint64_t now) {
     SectorMask to_read = absent & ~(line ? line->pending : 0);
     if (!victim.line) return false;
     unsigned dram_packets = (to_read != 0) + (!line && victim.line->dirty);
-    if (slice->to_dram.credits < dram_packets ||
+    if (!port_has_credits(&slice->to_dram, dram_packets) ||
         (absent ? slice->waiting_count == slice->config->l2_miss_entries
-                : !slice->responses.credits))
+                : !port_has_credits(&slice->responses, 1)))
         return false;
 
     port_take(&slice->requests);
@@ -138,7 +138,7 @@ static uint64_t step(L2Slice *slice, uint64_t now) {
     uint64_t next_fill = port_next_arrival(&slice->from_dram);
     if (slice->free_at <= now) {
         if (slice->filled.head) {
-            if (!slice->responses.credits) return next_fill;
+            if (!port_has_credits(&slice->responses, 1)) return next_fill;
             slice->waiting_count--;
             respond(slice, queue_pop(&slice->filled), now);
         } else if (port_next_arrival(&slice->requests) <= now && !serve_request(slice, now)) {

@@ -42,7 +42,9 @@ void network_collect(Network *network, SendPort *port, Window window) {
 void network_return_credits(Network *network, ReceivePort *port) {
     FOR_EACH (source, &port->owed_credits) {
         SendPort *sender = network->senders.items[*source];
-        if (sender->credits++ < MOST_CREDITS_NEEDED) *sender->wake = WAKE_AT_ONCE;
+        sender->credits++;
+        if (sender->is_starved) *sender->wake = WAKE_AT_ONCE;
+        sender->is_starved = false;
     }
     port->owed_credits.count = 0;
 }

@@ -13,15 +13,13 @@
 // A part's wake-up time that makes it run in the very next window.
 #define WAKE_AT_ONCE 0
 
-// The most credits that a part needs for one step.
-#define MOST_CREDITS_NEEDED 2
-
 typedef struct SendPort {
     PacketQueue outbox; // by departure
     uint64_t free_at;
     uint32_t credits;
     uint16_t index;
     uint8_t width_shift;
+    bool is_starved; // its part waits for a credit
     ClockCrossing to_network;
     uint64_t *wake; // its part's
 } SendPort;
@@ -58,6 +56,13 @@ void network_join_receiver(Network *network, ReceivePort *port, uint64_t *wake);
 ALWAYS_INLINE unsigned packet_flits(const Network *network, const Packet *packet, unsigned shift) {
     if (!(network->shape.data_kinds >> packet->kind & 1)) return 1;
     return ((count_sectors(packet->sectors) * SECTOR_BYTES - 1) >> shift) + 1;
+}
+
+// If it has not, the next credit to return wakes its part.
+ALWAYS_INLINE bool port_has_credits(SendPort *port, unsigned count) {
+    if (LIKELY(port->credits >= count)) return true;
+    port->is_starved = true;
+    return false;
 }
 
 // Needs a credit. `cycle` is on the sender's clock.

@@ -95,7 +95,7 @@ static bool run_timed(Launch *launch) {
             gpu_abandon(gpu);
             gpu_read_counters(gpu, &launch->record.counters);
         }
-        bool is_due = is_over ? sampler.count > 0 : counters[COUNTER_CYCLES] >= sampler.due_at;
+        bool is_due = interval && (is_over || counters[COUNTER_CYCLES] >= sampler.due_at);
         if (is_due && !take_sample(launch, &sampler)) return false;
         progress_update(&device->progress, gpu_blocks_finished(gpu),
                         counters[COUNTER_WARP_INSTRUCTIONS]);

@@ -97,7 +97,7 @@ void fetch_receive(Sm *sm, Packet *response) {
 
 // In order, and only as far as there is room, so that a try which cannot succeed changes nothing.
 void fetch_retry_starved(Sm *sm) {
-    while (sm->starved.count && sm->port.requests.credits &&
+    while (sm->starved.count && port_has_credits(&sm->port.requests, 1) &&
            sm->icache.entries.in_use < sm->icache.entry_limit) {
         TimedWarp *warp = sm->starved.items[0];
         vector_remove(&sm->starved, 0);

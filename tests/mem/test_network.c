@@ -76,7 +76,7 @@ TEST(a_credit_returns_only_once_the_receiver_takes_the_packet) {
     send_line(&net, 0, PACKET_READ, 0);
     end_window(&net);
     end_window(&net);
-    CHECK_EQUAL(net.senders[0].credits, 0);
+    CHECK(!port_has_credits(&net.senders[0], 1));
     port_take(&net.receiver);
     end_window(&net);
     CHECK_EQUAL(net.senders[0].credits, 1);

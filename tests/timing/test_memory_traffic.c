@@ -80,9 +80,9 @@ TEST(an_output_larger_than_the_l2_is_written_back) {
 TEST(a_long_read_nears_the_pins_rate_on_every_gpu) {
     static const char *const gpus[] = {"v100", "a100", "h100"};
     for (size_t i = 0; i < ARRAY_LENGTH(gpus); i++) {
-        Bench *bench = bench_open(gpus[i], SETTINGS("launch.overhead_cycles=0"), 64 * MIB);
+        Bench *bench = bench_open(gpus[i], SETTINGS("launch.overhead_cycles=0"), 48 * MIB);
         bench_load(bench, read_only);
-        Counters counters = bench_run(bench, 64 * MIB / 16 / 256, 256);
+        Counters counters = bench_run(bench, 48 * MIB / 16 / 256, 256);
         const Config *config = &bench->options.config;
         double nanoseconds = (double)OF(CYCLES) * 1000 / config->sm_clock_mhz;
         CHECK_BETWEEN((double)OF(DRAM_READ_BYTES) / nanoseconds / config_dram_peak_gb_per_s(config),

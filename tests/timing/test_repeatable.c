@@ -2,6 +2,10 @@
 #include "support/bench.h"
 #include "timing/balance.h"
 
+#include <cjson/cJSON.h>
+#include <math.h>
+#include <zlib.h>
+
 #define WORDS 4096
 #define BLOCKS 20
 #define THREADS 96
@@ -35,6 +39,28 @@ typedef struct Outcome {
     uint32_t memory[WORDS];
 } Outcome;
 
+static void check_samples_add_up(const Bench *bench, const Counters *launches, size_t count) {
+    gzFile trace = gzopen(bench->options.trace_path, "r");
+    REQUIRE(trace);
+    Counters sum = {0};
+    for (char line[16384]; gzgets(trace, line, sizeof line);) {
+        cJSON *record = cJSON_Parse(line);
+        const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(record, "type"));
+        for (Counter counter = 0; type && strcmp(type, "sample") == 0 && counter < COUNTER_COUNT;
+             counter++) {
+            const cJSON *value = cJSON_GetObjectItem(cJSON_GetObjectItem(record, "counters"),
+                                                     counter_info[counter].name);
+            if (value) sum.of[counter] += (uint64_t)fmin(value->valuedouble, 0x1p53);
+        }
+        cJSON_Delete(record);
+    }
+    gzclose(trace);
+    Counters total = {0};
+    for (size_t i = 0; i < count; i++)
+        counters_add(&total, &launches[i]);
+    CHECK(memcmp(&sum, &total, sizeof sum) == 0);
+}
+
 static void run(const char *const *machine, const char *extra, Outcome *outcome) {
     const char *settings[64] = {extra};
     for (size_t i = 0; machine[i]; i++)
@@ -45,6 +71,7 @@ static void run(const char *const *machine, const char *extra, Outcome *outcome)
         outcome->counters[launch] = bench_run(bench, BLOCKS, THREADS);
         check_balance(&outcome->counters[launch]);
     }
+    check_samples_add_up(bench, outcome->counters, ARRAY_LENGTH(outcome->counters));
     CHECK_EQUAL(bench->in[0], 2 * BLOCKS * THREADS);
     memcpy(outcome->memory, bench->out, sizeof outcome->memory);
     bench_close(bench);

@@ -70,11 +70,11 @@ TEST(an_indexed_branch_splits_and_rejoins) {
 // Adds one to out[1] with no atomic, under the lock in out[0].
 #define LOCKED_INCREMENT(loop_while_p0)                                                            \
     KERNEL_START                                                                                   \
-        "ways: .branchtargets GOT, L;"                                                             \
-        "L: atom.global.cas.b32 %r1, [%out], 0, 1; setp.ne.u32 %p0, %r1, 0;" loop_while_p0         \
-        "GOT: membar.gl; ld.volatile.global.u32 %r2, [%out+4]; add.u32 %r2, %r2, 1;"               \
-        "st.volatile.global.u32 [%out+4], %r2; membar.gl;"                                         \
-        "atom.global.exch.b32 %r3, [%out], 0; }"
+    "ways: .branchtargets GOT, L;"                                                                 \
+    "L: atom.global.cas.b32 %r1, [%out], 0, 1; setp.ne.u32 %p0, %r1, 0;" loop_while_p0             \
+    "GOT: membar.gl; ld.volatile.global.u32 %r2, [%out+4]; add.u32 %r2, %r2, 1;"                   \
+    "st.volatile.global.u32 [%out+4], %r2; membar.gl;"                                             \
+    "atom.global.exch.b32 %r3, [%out], 0; }"
 
 TEST(a_lock_makes_progress_within_a_warp_and_across_blocks) {
     CHECK_WORDS(LOCKED_INCREMENT("@%p0 bra L;"), 1, 32, 2, t * 32);
