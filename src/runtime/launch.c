@@ -39,7 +39,9 @@ static void run_functionally(Launch *launch) {
     while (is_running && totals->warp_instructions < limit) {
         is_running = functional_advance(
             &run, min_u64(limit - totals->warp_instructions, INSTRUCTIONS_IN_STEP));
-        progress_update(&device->progress, totals->blocks_finished, totals->warp_instructions);
+        progress_update(&device->progress,
+                        (double)totals->blocks_finished / (double)launch->grid.block_count,
+                        totals->warp_instructions);
     }
     uint64_t *counters = launch->record.counters.of;
     counters[COUNTER_WARP_INSTRUCTIONS] = totals->warp_instructions;
@@ -97,7 +99,7 @@ static bool run_timed(Launch *launch) {
         }
         bool is_due = interval && (is_over || counters[COUNTER_CYCLES] >= sampler.due_at);
         if (is_due && !take_sample(launch, &sampler)) return false;
-        progress_update(&device->progress, gpu_blocks_finished(gpu),
+        progress_update(&device->progress, gpu_share_done(gpu),
                         counters[COUNTER_WARP_INSTRUCTIONS]);
     }
     if (gpu_fault(gpu)) launch->fault = *gpu_fault(gpu);
@@ -155,7 +157,7 @@ static Status run_and_record(Launch *launch) {
 static void run(void *context) {
     Launch *launch = context;
     Progress *progress = &launch->device->progress;
-    progress_begin(progress, launch->record.launch, launch->record.name, launch->grid.block_count);
+    progress_begin(progress, launch->record.launch, launch->record.name);
     launch->status = run_and_record(launch);
     progress_end(progress);
 }

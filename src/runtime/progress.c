@@ -23,14 +23,13 @@ void progress_init(Progress *progress) {
     *progress = (Progress){.has_terminal = isatty(STDERR_FILENO), .run_started = host_seconds()};
 }
 
-void progress_begin(Progress *progress, uint64_t launch, const char *name, uint64_t blocks) {
+void progress_begin(Progress *progress, uint64_t launch, const char *name) {
     progress->launch = launch;
     progress->name = name;
-    progress->blocks = blocks;
     progress->launch_started = host_seconds();
 }
 
-void progress_update(Progress *progress, uint64_t blocks_finished, uint64_t instructions) {
+void progress_update(Progress *progress, double share_done, uint64_t instructions) {
     if (!progress->has_terminal) return;
     double now = host_seconds(), elapsed = now - progress->launch_started;
     if (now - progress->run_started < QUIET_SECONDS || now - progress->last_drawn < REDRAW_SECONDS)
@@ -38,16 +37,15 @@ void progress_update(Progress *progress, uint64_t blocks_finished, uint64_t inst
     progress->last_drawn = now;
     progress->is_shown = true;
 
-    char left[32] = "time left unknown", line[160];
-    double done = (double)blocks_finished / (double)progress->blocks;
-    if (blocks_finished) {
-        uint64_t seconds = (uint64_t)(elapsed * (1 - done) / done) + 1;
-        snprintf(left, sizeof left, "%" PRIu64 ":%02u left", seconds / 60,
-                 (unsigned)(seconds % 60));
+    char estimate[48] = "no block has finished yet", line[160];
+    if (share_done > 0) {
+        uint64_t seconds = (uint64_t)(elapsed * (1 - share_done) / share_done) + 1;
+        snprintf(estimate, sizeof estimate, "%u%%, %" PRIu64 ":%02u left",
+                 (unsigned)(100 * share_done), seconds / 60, (unsigned)(seconds % 60));
     }
-    snprintf(line, sizeof line, "warpsim: #%" PRIu64 " %.*s: %.0f%%, %s, %.1f M instructions",
+    snprintf(line, sizeof line, "warpsim: #%" PRIu64 " %.*s: %.1f M instructions, %s",
              progress->launch, (int)min_u64(strcspn(progress->name, "("), LONGEST_NAME),
-             progress->name, 100 * done, left, (double)instructions / 1e6);
+             progress->name, (double)instructions / 1e6, estimate);
     // A line that wraps cannot be drawn over.
     struct winsize terminal = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &terminal);

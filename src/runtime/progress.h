@@ -7,13 +7,13 @@
 typedef struct Progress {
     bool has_terminal, is_shown;
     double run_started, launch_started, last_drawn; // in host seconds
-    uint64_t launch, blocks;
+    uint64_t launch;
     const char *name;
 } Progress;
 
 void progress_init(Progress *progress);
-void progress_begin(Progress *progress, uint64_t launch, const char *name, uint64_t blocks);
-// Cheap enough to call every millisecond.
-void progress_update(Progress *progress, uint64_t blocks_finished, uint64_t instructions);
+void progress_begin(Progress *progress, uint64_t launch, const char *name);
+// Cheap enough to call every millisecond. A share of 0 means that it is not known.
+void progress_update(Progress *progress, double share_done, uint64_t instructions);
 // Clears the line, so that the program's own output never mixes with it.
 void progress_end(Progress *progress);

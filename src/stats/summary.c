@@ -165,7 +165,9 @@ static void print_stalls(const Summary *summary, const DigestEntry *entry) {
 static void print_details(const Summary *summary, const DigestEntry *entry) {
     const KernelRecord *first = &entry->first;
     print_title(summary, entry);
-    if (entry->first_fault) print_line(summary, "  fault      %s", entry->first_fault);
+    if (entry->first_fault)
+        print_line(summary, "  fault      %.*s", (int)strcspn(entry->first_fault, "\n"),
+                   entry->first_fault);
     print_line(summary, "  shape      %sgrid %s, block %s, %u registers, %s shared",
                entry->shape_varies ? "varies; at first " : "", format_dimensions(first->grid).text,
                format_dimensions(first->block).text, first->registers,

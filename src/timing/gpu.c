@@ -5,6 +5,7 @@
 #include "timing/dispatcher.h"
 
 #include <assert.h>
+#include <math.h>
 
 // With fewer parts due, waking other threads costs more than it saves.
 #define LEAST_PARTS_TO_SHARE 8
@@ -206,8 +207,17 @@ void gpu_read_counters(Gpu *gpu, Counters *counters) {
         (gpu->ended_at == NEVER ? gpu->window.until : gpu->ended_at) - gpu->started_at;
 }
 
-uint64_t gpu_blocks_finished(const Gpu *gpu) {
-    return gpu->dispatcher.finished;
+// Blocks finish in waves, so their count alone would move in jumps.
+double gpu_share_done(const Gpu *gpu) {
+    double blocks = 0, their_instructions = 0, instructions = 0;
+    for (const Sm *sm = gpu->sms; sm < gpu->sms + sms_used(gpu); sm++) {
+        blocks += (double)sm->finished_blocks;
+        their_instructions += (double)sm->finished_instructions;
+        instructions += (double)sm->counters.of[COUNTER_WARP_INSTRUCTIONS];
+    }
+    double worth = blocks ? instructions / their_instructions * blocks : 0;
+    return fmin(worth, (double)gpu->dispatcher.dispatched) /
+           (double)gpu->dispatcher.grid->block_count;
 }
 
 const Fault *gpu_fault(const Gpu *gpu) {

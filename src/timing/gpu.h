@@ -29,7 +29,8 @@ void gpu_abandon(Gpu *gpu);
 
 // Of the current or last launch, so far.
 void gpu_read_counters(Gpu *gpu, Counters *counters);
-uint64_t gpu_blocks_finished(const Gpu *gpu);
+// From 0 to 1, if the blocks to come are like those that have finished. 0 until one has.
+double gpu_share_done(const Gpu *gpu);
 const Fault *gpu_fault(const Gpu *gpu); // NULL if there is none
 
 // Passes a host copy through the L2, between launches.

@@ -161,6 +161,7 @@ ALWAYS_INLINE void issue(Sm *sm, SubCore *core, TimedWarp *warp) {
     warp->booked_until = now + 1;
 
     LaneMask active = execute(sm, warp, instruction);
+    warp->issued++;
     counters[COUNTER_WARP_INSTRUCTIONS]++;
     counters[COUNTER_THREAD_INSTRUCTIONS] += count_bits(active);
     counters[COUNTER_PIPE_INT + pipe]++;

@@ -79,6 +79,7 @@ void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy) {
     const Config *config = sm->config;
     if (!sm->cores) build(sm);
     sm->grid = grid;
+    sm->finished_blocks = sm->finished_instructions = 0;
     sm->instructions = grid->map->instructions;
     // Data and constants may have changed since the last launch; code has not.
     cache_reset(&sm->l1.cache, lines_in(config->l1_size_kib - occupancy.carveout_kib),
@@ -105,6 +106,7 @@ static void start_block(Sm *sm, uint64_t number) {
         place++;
     ResidentBlock *resident = &sm->blocks[place];
     block_start(&resident->block, grid, &sm->executor, number);
+    resident->instructions = 0;
     resident->warps_left = grid->warps_per_block;
     sm_settle(sm, sm->now);
     sm->resident_warps += grid->warps_per_block;
@@ -119,6 +121,7 @@ static void start_block(Sm *sm, uint64_t number) {
         warp->warp->slot = warp->slot = slot;
         warp->scoreboard = memset(sm->scoreboards + slot * entries, 0, entries * sizeof(uint64_t));
         warp->booked_until = sm->now;
+        warp->issued = 0;
         warp->fetched_line = UINT32_MAX;
         warp->core = slot % sm->core_count;
         warp->core_slot = slot / sm->core_count;
@@ -138,7 +141,12 @@ void sm_retire_warp(Sm *sm, TimedWarp *warp) {
     sm->counters.of[COUNTER_SM_ACTIVE_CYCLES] += --sm->resident_warps == 0;
     warp->warp = NULL;
     warp->blocked_on = NO_STALL;
-    if (--sm->blocks[warp->block].warps_left == 0) vector_push(&sm->departures, sm->now + 1);
+    ResidentBlock *resident = &sm->blocks[warp->block];
+    resident->instructions += warp->issued;
+    if (--resident->warps_left) return;
+    sm->finished_blocks++;
+    sm->finished_instructions += resident->instructions;
+    vector_push(&sm->departures, sm->now + 1);
 }
 
 void sm_abandon(Sm *sm, uint64_t cycle) {

@@ -23,7 +23,7 @@ typedef struct TimedWarp {
     // is.
     uint64_t *scoreboard;
     uint64_t booked_until; // every cycle before this has its stall cause
-    uint32_t fetched_line;
+    uint32_t issued, fetched_line;
     uint32_t unfinished;     // memory instructions that are queued or await their data
     uint32_t unacknowledged; // writes that the L2 has yet to confirm
     uint16_t slot;
@@ -72,6 +72,7 @@ typedef struct LoadStoreUnit {
 typedef struct ResidentBlock {
     Block block;
     uint32_t warps_left;
+    uint64_t instructions; // of the warps that have finished
 } ResidentBlock;
 
 typedef struct BlockArrival {
@@ -107,6 +108,7 @@ typedef struct Sm {
     ResidentBlock *blocks;
     uint32_t resident_warps;
     uint64_t warps_started;
+    uint64_t finished_blocks, finished_instructions; // of this launch, for estimating its length
     uint64_t settled_until, last_active;
     uint64_t faulted_at;
     uint64_t *scoreboards;

@@ -76,7 +76,9 @@ TEST(long_and_hostile_names_stay_within_their_line) {
     memset(name + strlen(name), 'x', 3000);
     KernelRecord kernel = example_kernel(1, name, 5);
     kernel.partial = true;
-    kernel.fault = name;
+    char fault[4000] = "\033[2J\r";
+    memset(fault + strlen(fault), 'x', 3000);
+    kernel.fault = fault;
     const char *text = summary_of(&kernel, 1);
     CHECK_CONTAINS(text, "launch 1: ?[2J?xx");
     CHECK_CONTAINS(text, "x... [partial] [faulted]\n  fault      ?[2J?xx");
@@ -109,7 +111,7 @@ TEST(the_short_form_drops_small_kernels_but_never_a_fault) {
         snprintf(names[i], sizeof names[i], "small_%c", 'a' + i);
         kernels[i] = example_kernel(i + 1, names[i], 100 - i);
     }
-    kernels[19].fault = "out of bounds";
+    kernels[19].fault = "out of bounds\n  at line 3";
     const char *text = summary_of(kernels, 20);
     CHECK_CONTAINS(text, "small_l\n  and 8 more");
     CHECK_CONTAINS(text, "small_t [faulted]\n  fault      out of bounds\n");
