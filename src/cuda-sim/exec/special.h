@@ -5,11 +5,10 @@
 
 typedef struct SpecialRegister {
     const char *name;
-    unsigned bytes;
+    unsigned bytes, detail;
     // The instruction that reads it, with `detail` as its offset. NULL for one that the launch
     // fixes, which lies `detail` bytes into the constant bank.
     const Opcode *reader;
-    unsigned detail;
 } SpecialRegister;
 
 // Ends with an empty row.

@@ -197,13 +197,13 @@ bool translate_call(Translator *translator) {
     if (next == end) return refuse(translator->lowering, call->position, "call needs a function");
     const PtxOperand *callee = next++;
     const PtxOperand *arguments = next < end && next->kind == OPERAND_LIST ? next : &nothing;
-    const PtxFunction *known = callee->kind == OPERAND_FUNCTION ? callee->function : NULL;
-    if (known && known->parameters.count != arguments->count)
+    bool is_direct = callee->kind == OPERAND_FUNCTION;
+    if (is_direct && callee->function->parameters.count != arguments->count)
         return refuse(translator->lowering, callee->position, "'%s' takes %u arguments, not %u",
-                      known->name, known->parameters.count, arguments->count);
-    if (known && known->results.count != results->count)
+                      callee->function->name, callee->function->parameters.count, arguments->count);
+    if (is_direct && callee->function->results.count != results->count)
         return refuse(translator->lowering, callee->position, "'%s' gives %u results, not %u",
-                      known->name, known->results.count, results->count);
+                      callee->function->name, callee->function->results.count, results->count);
 
     FOR_EACH (result, results) {
         if (result->kind != OPERAND_VARIABLE || is_kernel_parameter(result->variable))
@@ -217,7 +217,7 @@ bool translate_call(Translator *translator) {
     if (!translate_callee(translator, callee, &number)) return false;
     for (uint32_t i = 0; i < arguments->count; i++)
         if (!send_argument(translator, &arguments->items[i],
-                           known ? known->parameters.items[i] : NULL))
+                           is_direct ? callee->function->parameters.items[i] : NULL))
             return false;
     Op *op = add_op(translator, "call", result_count, operands->items, operands->count);
     op->guard = translator->guard;

@@ -50,6 +50,13 @@ TEST(a_parameter_whose_address_is_taken_lives_on_the_stack) {
                   32, 10 * (t % 4 + 1) + (t % 4 == 1 ? 1000 : 20));
 }
 
+TEST(a_result_whose_address_is_taken_can_receive_a_call) {
+    CHECK_THREADS(TRIPLE ".func (.param .b32 y) f(.reg .b32 x) { .reg .b64 p; .reg .pred q;"
+                         "  mov.u64 p, y; st.local.b32 [p], 7; setp.lt.u32 q, x, 9;"
+                         "  @q call (y), triple, (x); }" KERNEL("call (%r0), f, (%t);"),
+                  32, t < 9 ? 3 * t : 7);
+}
+
 TEST(kernel_parameters_can_be_read_in_parts_and_through_pointers) {
     // `in` follows `out`, and a device address has 48 bits.
     CHECK_THREADS(KERNEL("mov.u64 %d0, out; ld.param.u64 %d1, [%d0+8]; ld.global.u32 %r0, [%d1];"
