@@ -71,6 +71,14 @@ TEST(a_value_read_early_in_a_loop_lives_through_all_of_it) {
                   32, 5 * (t + 3));
 }
 
+TEST(a_guarded_write_does_not_end_the_value_of_an_earlier_trip) {
+    CHECK_THREADS(KERNEL("mov.u32 %r0, 0; mov.u32 %r2, 0;"
+                         "L: setp.eq.u32 %p1, %r2, 0; @%p1 add.u32 %r1, %t, 3;"
+                         "add.u32 %r0, %r0, %r1; add.u32 %r3, %r2, 1; xor.b32 %r4, %r3, 99;"
+                         "xor.b32 %r2, %r4, 99; setp.lt.u32 %p0, %r2, 5; @%p0 bra L;"),
+                  32, 5 * (t + 3));
+}
+
 TEST(blocks_may_be_laid_out_in_any_order) {
     CHECK_THREADS(KERNEL("bra A; C: xor.b32 %r3, %t, 1; add.u32 %r0, %r2, %r3; bra D;"
                          "B: add.u32 %r4, %t, 9; sub.u32 %r2, %r1, %r4; bra C;"

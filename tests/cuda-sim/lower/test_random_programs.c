@@ -4,7 +4,8 @@
 
 #define PROGRAMS 100
 #define THREADS 40
-#define REGISTERS 12 // %r0 and up; the loops' counters come after them
+#define REGISTERS 16 // %v0 and up; after them, each statement has a temporary
+#define OBSERVED 5   // the others die early, which leaves the allocator something to get wrong
 #define PREDICATES 3
 #define MAX_DEPTH 3
 #define MAX_STATEMENTS 512
@@ -32,7 +33,7 @@ typedef enum Kind {
 
 typedef struct Statement {
     Kind kind;
-    unsigned d, a, b, p, q;
+    unsigned d, a, b, p, q, temporary;
     bool is_guarded, wanted; // it runs if %p<p> is `wanted`
     struct Statement *next, *body, *otherwise;
 } Statement;
@@ -60,6 +61,9 @@ static Statement *generate(Generator *generator, unsigned depth) {
         if (first && below(generator, 2)) s->d = first->a;
         s->a = below(generator, REGISTERS);
         s->b = below(generator, REGISTERS);
+        s->temporary = REGISTERS + (s - generator->statements);
+        for (Statement *later = first; later && s->kind <= XOR; later = later->next)
+            if (below(generator, 3) == 0) later->b = s->temporary;
         s->p = below(generator, PREDICATES);
         s->q = below(generator, PREDICATES);
         s->is_guarded = s->kind >= BREAK || below(generator, 4) == 0;
@@ -72,21 +76,31 @@ static Statement *generate(Generator *generator, unsigned depth) {
 }
 
 typedef struct Thread {
-    uint32_t r[REGISTERS], memory;
+    uint32_t r[REGISTERS + MAX_STATEMENTS], memory;
     bool p[PREDICATES];
 } Thread;
 
 typedef enum Flow { GOES_ON, BREAKS, FINISHES } Flow;
 
+// Runs whether or not the guard holds.
+static void compute_temporary(const Statement *s, Thread *thread) {
+    uint32_t a = thread->r[s->a], b = thread->r[s->b];
+    const uint32_t values[KIND_COUNT] = {
+        [MOVE] = a,          [SET] = s->a * 1000 + s->b, [ADD] = a + b,
+        [SHIFT] = a << s->q, [MULTIPLY] = a * 77,        [XOR] = b >> 3};
+    thread->r[s->temporary] = values[s->kind];
+}
+
 static void compute(const Statement *s, Thread *thread) {
     uint32_t a = thread->r[s->a], b = thread->r[s->b], *d = &thread->r[s->d];
+    uint32_t temporary = thread->r[s->temporary];
     switch (s->kind) {
-    case MOVE: *d = a; break;
-    case SET: *d = s->a * 1000 + s->b; break;
-    case ADD: *d = a + b; break;
-    case SHIFT: *d = (a << s->q) + b; break;
-    case MULTIPLY: *d = a * 77 + b; break;
-    case XOR: *d = a ^ b >> 3; break;
+    case MOVE:
+    case SET:
+    case ADD: *d = temporary; break;
+    case SHIFT:
+    case MULTIPLY: *d = temporary + b; break;
+    case XOR: *d = a ^ temporary; break;
     case SELECT: *d = thread->p[s->q] ? a : b; break;
     case COMPARE: thread->p[s->q] = a < b; break;
     case INVERT: thread->p[s->q] = !thread->p[s->p]; break;
@@ -101,6 +115,7 @@ static Flow evaluate(const Statement *s, Thread *thread) {
     Flow flow = GOES_ON;
     for (; s && flow == GOES_ON; s = s->next) {
         bool holds = !s->is_guarded || thread->p[s->p] == s->wanted;
+        compute_temporary(s, thread);
         if (s->kind == BRANCH) {
             flow = evaluate(holds ? s->body : s->otherwise, thread);
         } else if (s->kind == LOOP) {
@@ -117,25 +132,25 @@ static Flow evaluate(const Statement *s, Thread *thread) {
 }
 
 // Capitals stand for the statement's fields. G is its guard, N the opposite, C its loop's counter,
-// L its number and E the number of the loop around it. %tL is written once, as compilers do.
+// L its number and E the number of the loop around it. %vT is written once, as compilers do.
 static const char *const spellings[KIND_COUNT] = {
-    [MOVE] = "mov.u32 %tL, %rA; G mov.u32 %rD, %tL;",
-    [SET] = "mov.u32 %tL, A * 1000 + B; G mov.u32 %rD, %tL;",
-    [ADD] = "add.u32 %tL, %rA, %rB; G mov.u32 %rD, %tL;",
-    [SHIFT] = "shl.b32 %tL, %rA, Q; G add.u32 %rD, %tL, %rB;",
-    [MULTIPLY] = "mul.lo.u32 %tL, %rA, 77; G add.u32 %rD, %rB, %tL;",
-    [XOR] = "shr.u32 %tL, %rB, 3; G xor.b32 %rD, %rA, %tL;",
-    [SELECT] = "G selp.b32 %rD, %rA, %rB, %pQ;",
-    [COMPARE] = "G setp.lt.u32 %pQ, %rA, %rB;",
+    [MOVE] = "mov.u32 %vT, %vA; G mov.u32 %vD, %vT;",
+    [SET] = "mov.u32 %vT, A * 1000 + B; G mov.u32 %vD, %vT;",
+    [ADD] = "add.u32 %vT, %vA, %vB; G mov.u32 %vD, %vT;",
+    [SHIFT] = "shl.b32 %vT, %vA, Q; G add.u32 %vD, %vT, %vB;",
+    [MULTIPLY] = "mul.lo.u32 %vT, %vA, 77; G add.u32 %vD, %vB, %vT;",
+    [XOR] = "shr.u32 %vT, %vB, 3; G xor.b32 %vD, %vA, %vT;",
+    [SELECT] = "G selp.b32 %vD, %vA, %vB, %pQ;",
+    [COMPARE] = "G setp.lt.u32 %pQ, %vA, %vB;",
     [INVERT] = "G mov.pred %pQ, !%pP;",
-    [CALL] = "G call (%rD), f, (%rA, %rB);",
-    [STORE] = "G st.global.u32 [%d0], %rA;",
-    [LOAD] = "G ld.volatile.global.u32 %rD, [%d0];",
-    [EXCHANGE] = "G atom.global.exch.b32 %rD, [%d0], %rA;",
+    [CALL] = "G call (%vD), f, (%vA, %vB);",
+    [STORE] = "G st.global.u32 [%d0], %vA;",
+    [LOAD] = "G ld.volatile.global.u32 %vD, [%d0];",
+    [EXCHANGE] = "G atom.global.exch.b32 %vD, [%d0], %vA;",
     [BREAK] = "G bra end_E;",
     [FINISH] = "G bra end_0;",
     [BRANCH] = "N bra else_L;",
-    [LOOP] = "and.b32 %rC, %rA, 3; top_L:",
+    [LOOP] = "and.b32 %rC, %vA, 3; top_L:",
 };
 
 typedef struct Place {
@@ -145,10 +160,10 @@ typedef struct Place {
 } Place;
 
 static void spell(Place place, const Statement *s, const char *text) {
-    const char *fields = "DABPQCLE";
-    unsigned values[] = {
-        s->d,      s->a, s->b, s->p, s->q, REGISTERS + place.depth, s - place.statements + 1,
-        place.loop};
+    const char *fields = "DABPQTCLE";
+    unsigned values[] = {s->d,      s->a,         s->b,        s->p,
+                         s->q,      s->temporary, place.depth, s - place.statements + 1,
+                         place.loop};
     for (; *text; text++) {
         const char *field = strchr(fields, *text);
         if (field)
@@ -185,15 +200,15 @@ static char *write_program(const Generator *generator, const Statement *program)
           "mov.u32 y, b; setp.lt.u32 p, a, b; @p ret; sub.u32 y, a, b; }\n" KERNEL_START
           "mad.wide.u32 %d0, %t, 4, %in;\n",
           out);
-    fprintf(out, ".reg .b32 %%t<%d>;\n", MAX_STATEMENTS + 1);
+    fprintf(out, ".reg .b32 %%v<%d>;\n", REGISTERS + MAX_STATEMENTS);
     for (unsigned i = 0; i < REGISTERS; i++)
-        fprintf(out, "mad.lo.u32 %%r%u, %%t, %u, %u;\n", i, input_word(i), i);
+        fprintf(out, "mad.lo.u32 %%v%u, %%t, %u, %u;\n", i, input_word(i), i);
     for (unsigned i = 0; i < PREDICATES; i++)
-        fprintf(out, "setp.lt.s32 %%p%u, %%r%u, 0;\n", i, i);
+        fprintf(out, "setp.lt.s32 %%p%u, %%v%u, 0;\n", i, i);
     write_statements((Place){out, generator->statements}, program);
     fputs("end_0: ld.global.u32 %r63, [%d0];\n", out);
-    for (unsigned i = 0; i < REGISTERS; i++)
-        fprintf(out, "mad.lo.u32 %%r63, %%r63, 31, %%r%u;\n", i);
+    for (unsigned i = 0; i < OBSERVED; i++)
+        fprintf(out, "mad.lo.u32 %%r63, %%r63, 31, %%v%u;\n", i);
     fputs(STORE_RESULT("%r63") "}", out);
     fclose(out);
     return text;
@@ -207,7 +222,7 @@ static uint32_t result_of(const Statement *program, uint32_t t) {
         thread.p[i] = thread.r[i] >> 31;
     evaluate(program, &thread);
     uint32_t result = thread.memory;
-    for (unsigned i = 0; i < REGISTERS; i++)
+    for (unsigned i = 0; i < OBSERVED; i++)
         result = result * 31 + thread.r[i];
     return result;
 }
