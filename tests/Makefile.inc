@@ -16,7 +16,7 @@ AM_V_NVCC = $(AM_V_NVCC_@AM_V@)
 AM_V_NVCC_ = $(AM_V_NVCC_@AM_DEFAULT_V@)
 AM_V_NVCC_0 = @echo "  NVCC    " $@;
 # NVIDIA's pip packages put the libraries where nvcc does not look.
-BUILD_CUDA_PROGRAM = $(AM_V_NVCC)$(MKDIR_P) $(@D) && $(NVCC) -L'$(CUDA_LIB)' $(NVCCFLAGS) $< -o $@
+BUILD_CUDA_PROGRAM = $(AM_V_NVCC)$(MKDIR_P) $(@D) && '$(NVCC)' -L'$(CUDA_LIB)' $(NVCCFLAGS) $< -o $@
 %: %.cu
 	$(BUILD_CUDA_PROGRAM)
 

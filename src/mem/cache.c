@@ -50,10 +50,10 @@ CacheLine *cache_replace(Cache *cache, CacheSet set, Victim victim) {
 }
 
 CacheLine *cache_obtain(Cache *cache, CacheSet set) {
-    CacheLine *line = cache_find(cache, set);
-    if (line) {
-        cache_touch(cache, set, line);
-        return line;
+    uint64_t matches = cache_matches(cache, set);
+    if (matches) {
+        cache_touch(cache, set, &set.lines[lowest_bit(matches)]);
+        return &set.lines[lowest_bit(matches)];
     }
     Victim victim = cache_choose_victim(cache, set);
     return victim.line ? cache_replace(cache, set, victim) : NULL;

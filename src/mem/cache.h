@@ -54,13 +54,19 @@ ALWAYS_INLINE void cache_expect(const Cache *cache, uint32_t key) {
     __builtin_prefetch(set.lines);
 }
 
-ALWAYS_INLINE CacheLine *cache_find(const Cache *cache, CacheSet set) {
+// A bit for the way that holds the key, if any does.
+ALWAYS_INLINE uint64_t cache_matches(const Cache *cache, CacheSet set) {
     __m128i tag = _mm_set1_epi32((int)(set.key + 1));
     uint64_t matches = 0;
     for (unsigned way = 0; way < cache->stride; way += 4) {
         __m128i equal = _mm_cmpeq_epi32(_mm_load_si128((const __m128i *)(set.tags + way)), tag);
         matches |= (uint64_t)_mm_movemask_ps(_mm_castsi128_ps(equal)) << way;
     }
+    return matches;
+}
+
+ALWAYS_INLINE CacheLine *cache_find(const Cache *cache, CacheSet set) {
+    uint64_t matches = cache_matches(cache, set);
     return matches ? set.lines + lowest_bit(matches) : NULL;
 }
 

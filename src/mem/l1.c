@@ -47,8 +47,10 @@ L1Outcome l1_access(L1Cache *l1, const LineRequest *request, Origin origin, uint
     if (is_cached_read) {
         // If every way of the set is waiting for data, the request goes uncached.
         packet->fill = cache_obtain(&l1->cache, set);
-        if (packet->fill) packet->fill->pending |= to_send;
-        if (!to_send) cache_wait_for(&l1->cache, packet->fill, packet, absent);
+        if (packet->fill) {
+            packet->fill->pending |= to_send;
+            if (!to_send) cache_wait_for(&l1->cache, packet->fill, packet, absent);
+        }
     } else {
         memcpy(packet->written, request->written, sizeof packet->written);
         if (request->kind == PACKET_WRITE)

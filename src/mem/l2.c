@@ -87,8 +87,7 @@ static void count(L2Slice *slice, const Packet *packet, SectorMask missed) {
 }
 
 // Serves the first request, or changes nothing and gives false if that lacks something.
-static bool serve_request(L2Slice *slice, uint64_t now) {
-    Packet *packet = slice->requests.inbox.head;
+static bool serve_request(L2Slice *slice, Packet *packet, uint64_t now) {
     CacheSet set = set_of(slice, packet->line);
     CacheLine *line = cache_find(&slice->cache, set);
     Victim victim = line ? (Victim){line} : cache_choose_victim(&slice->cache, set);
@@ -136,12 +135,13 @@ static uint64_t step(L2Slice *slice, uint64_t now) {
         slice->last_active = now;
     }
     uint64_t next_fill = port_next_arrival(&slice->from_dram);
+    Packet *first = slice->requests.inbox.head;
     if (slice->free_at <= now) {
         if (slice->filled.head) {
             if (!port_has_credits(&slice->responses, 1)) return next_fill;
             slice->waiting_count--;
             respond(slice, queue_pop(&slice->filled), now);
-        } else if (port_next_arrival(&slice->requests) <= now && !serve_request(slice, now)) {
+        } else if (first && first->time <= now && !serve_request(slice, first, now)) {
             return next_fill;
         }
     }

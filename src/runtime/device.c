@@ -157,10 +157,13 @@ static bool pass_through_l2(Device *device, uint64_t address, uint64_t bytes, Er
 
 Status device_copy(Device *device, void *to, const void *from, uint64_t bytes, Error *error) {
     if (!bytes) return STATUS_OK;
+    if (!to || !from) {
+        error_set(error, "cannot copy %s a null pointer", to ? "from" : "to");
+        return STATUS_INVALID_VALUE;
+    }
     const uint64_t sides[] = {(uintptr_t)from, (uintptr_t)to};
     for (size_t i = 0; i < ARRAY_LENGTH(sides); i++)
-        if ((!sides[i] || is_device_address(sides[i])) &&
-            !check_range(device, sides[i], bytes, error))
+        if (is_device_address(sides[i]) && !check_range(device, sides[i], bytes, error))
             return STATUS_INVALID_VALUE;
     memmove(to, from, bytes);
     for (size_t i = 0; i < ARRAY_LENGTH(sides); i++)

@@ -9,7 +9,8 @@ expect_stdout 'total 11'
 expect_equal "$(gzip -dc rdc.jsonl.gz | grep -c '"registers_source":"cubin"')" 2
 
 # The library's constructor runs before the program's.
-run "$WARPSIM" run sh -c 'LD_PRELOAD=$LD_PRELOAD:$1 exec "$2" a' sh "$programs/liblibrary.so" "$programs/launches"
+cp "$programs/liblibrary.so" . # LD_PRELOAD cannot hold a path with a space
+run "$WARPSIM" run sh -c 'LD_PRELOAD=$LD_PRELOAD:$1 exec "$2" a' sh ./liblibrary.so "$programs/launches"
 expect_status 0
 expect_stdout 'library computed 42'
 expect_stdout 'total 1'

@@ -83,7 +83,7 @@ TEST(random_reads_are_limited_by_the_four_activate_window) {
     for (unsigned i = 0; i < READS; i++)
         rig_send(rig, sector_read(next_random(&state) % (1 << 26)));
     rig_drain(rig);
-    CHECK_BETWEEN(rig->last_response, READS / 4 * 40, READS / 4 * 40 * 1.02);
+    CHECK_BETWEEN(rig->last_response, READS / 4.0 * 40, READS / 4.0 * 40 * 1.02);
     rig_close(rig);
 }
 
@@ -112,7 +112,7 @@ TEST(writes_go_in_batches) {
     }
     rig_drain(rig);
     uint64_t writes = rig_count(rig, COUNTER_DRAM_WRITE_BYTES) / LINE_BYTES;
-    CHECK_BETWEEN(writes, LINES - 64 * KIB / LINE_BYTES, LINES);
+    CHECK_BETWEEN(writes, LINES - 64.0 * KIB / LINE_BYTES, LINES);
     // There and back for each batch, and a few more while no read waits.
     CHECK_BETWEEN(rig_count(rig, COUNTER_DRAM_TURNAROUNDS), 2, 1.25 * 2 * writes / BATCH);
     rig_close(rig);

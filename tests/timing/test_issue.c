@@ -29,7 +29,7 @@ static Counters run_repeated(const char *const *settings, const char *body, unsi
     Bench *bench = bench_open("v100", settings, 4096);
     bench_load(bench, ptx);
     free(ptx);
-    memcpy(bench->in, &bench->in, sizeof bench->in);
+    *(uint64_t *)bench->in = (uintptr_t)bench->in;
     bench_run(bench, 1, threads); // warms the instruction cache and the L2
     Counters counters = bench_run(bench, 1, threads);
     check_balance(&counters);
@@ -99,9 +99,9 @@ TEST(a_pipe_takes_an_instruction_every_interval) {
 TEST(a_sub_core_issues_at_most_one_instruction_a_cycle) {
     // Two pipes that each take one every other cycle: four sub-cores then issue four a cycle.
     CHECK_COST(WARP_INSTRUCTIONS, STOCK, FMA ADD, 1024, 64);
-    CHECK_COST(CYCLES, WITH("sm.scheduler=lrr"), FMA ADD, 1024, 64 / 4);
-    CHECK_BETWEEN(cost_of(COUNTER_CYCLES, WITH("sm.scheduler=gto"), FMA ADD, 1024), 64 / 4,
-                  64 / 4 * 1.15);
+    CHECK_COST(CYCLES, WITH("sm.scheduler=lrr"), FMA ADD, 1024, 64 / 4.0);
+    CHECK_BETWEEN(cost_of(COUNTER_CYCLES, WITH("sm.scheduler=gto"), FMA ADD, 1024), 64 / 4.0,
+                  64 / 4.0 * 1.15);
     CHECK_COST(CYCLES, WITH("sm.scheduler=lrr", "sm.sub_cores=1", "pipe.fp32_interval_cycles=1"),
                FMA, 1024, 32);
 }

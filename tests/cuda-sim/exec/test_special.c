@@ -57,3 +57,15 @@ TEST(clocks_advance) {
     CHECK_THREADS(WAIT_ON("%clock64"), 32, 1);
     CHECK_THREADS(WAIT_ON("%globaltimer"), 32, 1);
 }
+
+// The manual's bound would allow more, but programs go on to take acos or sqrt(1 - s * s).
+TEST(a_sine_peaks_at_exactly_one) {
+    CHECK_THREADS(
+        KERNEL("mov.u32 %r0, 0; mad.lo.u32 %r1, %t, 256, 0x3fc70fdb; add.u32 %r2, %r1, 256;"
+               "next: mov.b32 %f0, %r1; sin.approx.f32 %f0, %f0; mov.b32 %r3, %f0;"
+               "max.u32 %r0, %r0, %r3; add.u32 %r1, %r1, 1;"
+               "setp.lt.u32 %p0, %r1, %r2; @%p0 bra next;"
+               "setp.le.u32 %p0, %r0, 0x3f800000; selp.u32 %r0, 1, 0, %p0;"),
+        1024, 1);
+    CHECK_THREADS(KERNEL("sin.approx.f32 %f0, 0f3fc90fdb; mov.b32 %r0, %f0;"), 1, 0x3f800000);
+}

@@ -51,12 +51,13 @@ ALWAYS_INLINE f32 approximate_lg2(f32 a) {
 
 // The sine of an angle that is not negative, given in half turns.
 ALWAYS_INLINE f32 sine_of_half_turns(f64 angle) {
-    static const f32 sine_series[] = {-1 / 39916800.f, 1 / 362880.f, -1 / 5040.f,
-                                      1 / 120.f,       -1 / 6.f,     1};
+    static const f32 sine_series[] = {
+        1 / 6227020800.f, -1 / 39916800.f, 1 / 362880.f, -1 / 5040.f, 1 / 120.f, -1 / 6.f, 1};
     f64 reduced = angle - 2 * rint(angle / 2); // from -1 to 1
     f64 mirrored = copysign(1, reduced) - reduced;
     f32 x = (f32)(M_PI * (fabs(reduced) > 0.5 ? mirrored : reduced));
-    return x * horner(x * x, sine_series, ARRAY_LENGTH(sine_series));
+    f32 sine = x * horner(x * x, sine_series, ARRAY_LENGTH(sine_series));
+    return fabsf(sine) > 1 ? copysignf(1, sine) : sine;
 }
 
 ALWAYS_INLINE f32 approximate_sin(f32 a) {
