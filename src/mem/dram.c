@@ -88,6 +88,7 @@ static void move_sector(DramChannel *channel, unsigned index) {
         SECTOR_BYTES;
     counters[COUNTER_DRAM_TURNAROUNDS] += direction != channel->last_moved;
     channel->last_moved = direction;
+    channel->has_moved_since_refresh = true;
     packet->missing &= packet->missing - 1;
     if (packet->missing) return;
     queue_remove(&bank->waiting[direction], packet);
@@ -162,6 +163,16 @@ static uint64_t serve_requests(DramChannel *channel) {
     return min_u64(min_u64(data_at, channel->row_command_at), channel->refresh_at);
 }
 
+static bool has_requests(const DramChannel *channel) {
+    return channel->queued[DRAM_READ] || channel->queued[DRAM_WRITE];
+}
+
+// A refresh is put off while it would starve the requests, as it could under very slow timings.
+static bool is_time_to_refresh(const DramChannel *channel) {
+    return channel->now >= channel->refresh_at &&
+           (channel->has_moved_since_refresh || !has_requests(channel));
+}
+
 // Closes all banks with one command, and then refreshes them.
 static uint64_t refresh(DramChannel *channel) {
     uint64_t earliest = channel->open_banks ? 0 : channel->timing.channel[DRAM_REFRESH];
@@ -170,6 +181,7 @@ static uint64_t refresh(DramChannel *channel) {
     if (earliest > channel->now) return earliest;
     if (!channel->open_banks) {
         issue(channel, DRAM_REFRESH, 0, NO_ROW);
+        channel->has_moved_since_refresh = false;
         channel->refresh_at += channel->timing.refresh_interval;
     }
     FOR_EACH_BIT (bank, channel->open_banks)
@@ -182,14 +194,12 @@ uint64_t dram_channel_run(DramChannel *channel, Window window) {
         while (next_admission(channel) <= channel->now)
             admit(channel);
         choose_direction(channel);
-        uint64_t next =
-            channel->now >= channel->refresh_at ? refresh(channel) : serve_requests(channel);
+        uint64_t next = is_time_to_refresh(channel) ? refresh(channel) : serve_requests(channel);
         channel->next_work = max_u64(min_u64(next, next_admission(channel)), channel->now + 1);
         // It stops at the window's end, since what arrives after that is not yet known.
         channel->now = channel->config->engine_skip_idle ? min_u64(channel->next_work, window.until)
                                                          : channel->now + 1;
     }
-    if (!channel->queued[DRAM_READ] && !channel->queued[DRAM_WRITE])
-        return port_next_arrival(&channel->requests);
+    if (!has_requests(channel)) return port_next_arrival(&channel->requests);
     return min_u64(channel->next_work, next_admission(channel));
 }

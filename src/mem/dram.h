@@ -37,6 +37,7 @@ typedef struct DramChannel {
     uint64_t open_banks;
     DramCommand direction, last_moved;
     uint32_t batch_left;
+    bool has_moved_since_refresh;
     DramAddressMap map;
     DramBank banks[MAX_BANKS];
     DramTiming timing;

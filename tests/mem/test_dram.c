@@ -102,6 +102,17 @@ TEST(frfcfs_serves_row_hits_first_and_fcfs_does_not) {
     CHECK_EQUAL(activates_for_two_rows_in_turn("dram.scheduler=fcfs"), 8);
 }
 
+TEST(refreshes_cannot_starve_a_request) {
+    // Each activate comes just before a refresh, which would close its row unread.
+    Rig *rig = rig_open(SETTINGS(ONE_CHANNEL, "dram.t_refi_ns=1000", "dram.t_rfc_ns=10",
+                                 "dram.t_rcd_ns=400", "dram.t_rrd_short_ns=1000"));
+    rig_wait(rig, 700);
+    rig_send(rig, sector_read(0));
+    rig_wait(rig, 10000);
+    CHECK_EQUAL(rig_count(rig, COUNTER_DRAM_READ_BYTES), SECTOR_BYTES);
+    rig_close(rig);
+}
+
 TEST(writes_go_in_batches) {
     enum { LINES = 8000, BATCH = 32 };
     Rig *rig = rig_open(SETTINGS(ONE_CHANNEL, "dram.write_batch_entries=32"));
