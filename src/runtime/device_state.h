@@ -22,7 +22,7 @@ struct Device {
     Progress progress;
     uint64_t *filter_matches; // how many launches each of the options' filters has matched
     uint64_t launches, cycles, instructions;
-    uint64_t functional_clock;
+    uint64_t clock; // that threads read; unlike `cycles`, it also runs in functional launches
     Status outcome; // STATUS_STOPPED or STATUS_FAILED once the run is over
     bool is_finished;
 };

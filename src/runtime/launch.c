@@ -30,10 +30,11 @@ static uint64_t allowance(const Device *device, StopUnit unit, uint64_t used) {
 static void run_functionally(Launch *launch) {
     Device *device = launch->device;
     uint64_t limit = allowance(device, STOP_INSTRUCTIONS, device->instructions);
+    launch->grid.clock_offset = device->clock;
     FunctionalRun run;
     functional_start(&run, &launch->grid,
                      (size_t)launch->occupancy.blocks_per_sm * device->config->sm_count,
-                     device->config->engine_vectorize, device->functional_clock);
+                     device->config->engine_vectorize);
     const FunctionalTotals *totals = &run.totals;
     bool is_running = true;
     while (is_running && totals->warp_instructions < limit) {
@@ -50,7 +51,7 @@ static void run_functionally(Launch *launch) {
     counters[COUNTER_WARPS] = totals->blocks_started * launch->grid.warps_per_block;
     launch->record.partial = is_running;
     if (run.executor.fault.kind) launch->fault = run.executor.fault;
-    device->functional_clock = run.executor.cycle;
+    device->clock += run.executor.cycle;
     functional_free(&run);
 }
 
@@ -83,6 +84,7 @@ static bool run_timed(Launch *launch) {
     Sampler sampler = {interval, interval ? interval : UINT64_MAX};
     const uint64_t *counters = launch->record.counters.of;
 
+    launch->grid.clock_offset = device->clock - gpu_now(gpu);
     gpu_start(gpu, &launch->grid, launch->occupancy);
     for (bool is_over = false; !is_over;) {
         uint64_t step = instruction_limit == UINT64_MAX ? CYCLES_IN_STEP : 1;
@@ -92,16 +94,13 @@ static bool run_timed(Launch *launch) {
         gpu_read_counters(gpu, &launch->record.counters);
         is_over = !is_running || counters[COUNTER_CYCLES] >= cycle_limit ||
                   counters[COUNTER_WARP_INSTRUCTIONS] >= instruction_limit;
-        if (is_over && (is_running || gpu_fault(gpu))) {
-            launch->record.partial = true;
-            gpu_abandon(gpu);
-            gpu_read_counters(gpu, &launch->record.counters);
-        }
+        launch->record.partial = is_running || gpu_fault(gpu);
         bool is_due = interval && (is_over || counters[COUNTER_CYCLES] >= sampler.due_at);
         if (is_due && !take_sample(launch, &sampler)) return false;
         progress_update(&device->progress, gpu_share_done(gpu),
                         counters[COUNTER_WARP_INSTRUCTIONS]);
     }
+    device->clock += counters[COUNTER_CYCLES];
     if (gpu_fault(gpu)) launch->fault = *gpu_fault(gpu);
     if (launch->record.partial) device_drop_gpu(device);
     return true;

@@ -30,6 +30,32 @@ static Status check_shape(const Kernel *kernel, const LaunchRequest *request, Er
     return STATUS_OK;
 }
 
+// What the real compiler or driver would have refused, had the GPU been the configured one.
+static Status check_options(const Kernel *kernel, BlockNeeds needs, Error *error) {
+    const Config *config = kernel->module->device->config;
+    const KernelInfo *info = &kernel->info;
+    if (needs.registers > config->sm_max_registers_per_thread) {
+        error_set(error, "it has %u registers, and sm.max_registers_per_thread is %u",
+                  needs.registers, config->sm_max_registers_per_thread);
+        return STATUS_OUT_OF_RESOURCES;
+    }
+    if (info->static_shared_bytes > config->shared_default_limit_kib * KIB) {
+        error_set(error,
+                  "it has %u bytes of static shared memory, and shared.default_limit_kib is %u",
+                  info->static_shared_bytes, config->shared_default_limit_kib);
+        return STATUS_OUT_OF_RESOURCES;
+    }
+    if ((uint64_t)info->local_bytes * config->sm_max_threads * config->sm_count >
+        config->dram_size_mib * MIB) {
+        error_set(
+            error,
+            "%u bytes of local memory for every resident thread do not fit in dram.size_mib=%u",
+            info->local_bytes, config->dram_size_mib);
+        return STATUS_OUT_OF_MEMORY;
+    }
+    return STATUS_OK;
+}
+
 static Status check_resources(const Kernel *kernel, const LaunchRequest *request, Error *error) {
     const KernelInfo *info = &kernel->info;
     BlockNeeds needs = launch_block_needs(kernel, request);
@@ -39,6 +65,8 @@ static Status check_resources(const Kernel *kernel, const LaunchRequest *request
                   request->dynamic_shared_bytes, info->max_dynamic_shared_bytes);
         return STATUS_INVALID_VALUE;
     }
+    Status status = check_options(kernel, needs, error);
+    if (status != STATUS_OK) return status;
     if (!occupancy.blocks_per_sm) {
         error_set(
             error,

@@ -70,7 +70,7 @@ bool fetch_constant_operand(Sm *sm, TimedWarp *warp) {
         fetch_constant(sm, PHYSICAL_CONSTANT_BANK + warp->instruction->constant_offset,
                        origin_of(sm, warp, warp->instruction), TOKEN_CONSTANT_OPERAND, &delay);
     if (outcome == L1_BLOCKED) vector_push(&sm->starved, warp);
-    if (outcome == L1_HIT) book_stall(sm, warp, COUNTER_STALL_CONSTANT, sm->now + delay);
+    if (outcome == L1_HIT) book_constant(sm, warp, sm->now + delay);
     warp->has_constant = outcome != L1_BLOCKED;
     return outcome == L1_HIT;
 }
@@ -87,7 +87,7 @@ void fetch_receive(Sm *sm, Packet *response) {
         if (token == TOKEN_PREFETCH) continue;
         uint64_t ready_at = sm->now + config->icache_constant_latency_cycles;
         if (token != TOKEN_INSTRUCTION) keep_constant(sm, constant_key(sm, address));
-        if (token == TOKEN_CONSTANT_OPERAND) book_stall(sm, warp, COUNTER_STALL_CONSTANT, ready_at);
+        if (token == TOKEN_CONSTANT_OPERAND) book_constant(sm, warp, ready_at);
         if (token >= TOKEN_CONSTANT_OPERAND)
             issue_resume(sm, warp);
         else

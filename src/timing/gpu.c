@@ -189,17 +189,14 @@ bool gpu_advance(Gpu *gpu, uint64_t cycles) {
     return false;
 }
 
-void gpu_abandon(Gpu *gpu) {
-    for (unsigned i = 0; i < sms_used(gpu); i++)
-        sm_abandon(&gpu->sms[i], gpu->window.until);
+uint64_t gpu_now(const Gpu *gpu) {
+    return gpu->window.until;
 }
 
 void gpu_read_counters(Gpu *gpu, Counters *counters) {
     *counters = (Counters){0};
-    for (unsigned i = 0; i < sms_used(gpu); i++) {
-        sm_settle(&gpu->sms[i], gpu->window.until);
-        counters_add(counters, &gpu->sms[i].counters);
-    }
+    for (unsigned i = 0; i < sms_used(gpu); i++)
+        sm_add_counters(&gpu->sms[i], gpu->window.until, counters);
     for (unsigned part = 0; part < gpu->memory.part_count; part++)
         if (gpu->memory_part_has_run[part])
             counters_add(counters, memory_part_counters(&gpu->memory, part));

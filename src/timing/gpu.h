@@ -23,9 +23,8 @@ void gpu_start(Gpu *gpu, const Grid *grid, Occupancy occupancy);
 // left in flight, or has a fault.
 bool gpu_advance(Gpu *gpu, uint64_t cycles);
 
-// Ends an unfinished launch so that its counters balance. The GPU can then only be read or
-// destroyed.
-void gpu_abandon(Gpu *gpu);
+// The cycle at which the next launch would start. One that has not finished cannot be followed.
+uint64_t gpu_now(const Gpu *gpu);
 
 // Of the current or last launch, so far.
 void gpu_read_counters(Gpu *gpu, Counters *counters);

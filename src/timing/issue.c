@@ -68,6 +68,7 @@ ALWAYS_INLINE Counter wait_for_instruction(Sm *sm, TimedWarp *warp) {
     Counter stall = latest % SCOREBOARD_STALLS;
     if (latest / SCOREBOARD_STALLS == NEVER) return stall;
     book_stall(sm, warp, stall, latest / SCOREBOARD_STALLS);
+    warp->operand_stall = stall;
     if (UNLIKELY(warp->must_acquire || orders_memory(instruction)))
         return wait_for_earlier_accesses(sm, warp);
     return NO_STALL;
@@ -120,7 +121,7 @@ static void restart_released(Sm *sm, const TimedWarp *issuer, uint64_t cycle) {
     TimedWarp *first = &sm->warps[issuer->block * sm->grid->warps_per_block];
     FOR_EACH_BIT (index, block->released) {
         if (first + index == issuer) continue;
-        book_stall(sm, first + index, COUNTER_STALL_BARRIER, cycle);
+        book_control(sm, first + index, COUNTER_STALL_BARRIER, cycle);
         issue_prepare(sm, first + index);
     }
     block->released = 0;
@@ -132,11 +133,14 @@ static void finish_control(Sm *sm, TimedWarp *warp, const Instruction *instructi
         restart_released(sm, warp, resolved_at);
         if (warp->warp->state == WARP_EXITED) return;
     }
-    book_stall(sm, warp,
-               instruction->kind == KIND_BARRIER ? COUNTER_STALL_BARRIER
-               : instruction->kind == KIND_FENCE ? COUNTER_STALL_FENCE
-                                                 : COUNTER_STALL_BRANCH,
-               resolved_at);
+    Counter stall = instruction->kind == KIND_BARRIER ? COUNTER_STALL_BARRIER
+                    : instruction->kind == KIND_FENCE ? COUNTER_STALL_FENCE
+                    : instruction->kind == KIND_SLEEP ? COUNTER_STALL_SLEEP
+                                                      : COUNTER_STALL_BRANCH;
+    if (instruction->kind == KIND_SLEEP)
+        resolved_at = max_u64(resolved_at, sm->now + sm->executor.sleep_cycles);
+    sm->executor.sleep_cycles = 0;
+    book_control(sm, warp, stall, resolved_at);
 }
 
 // Runs the instruction unless that has been done ahead, and gives its active lanes.
@@ -154,8 +158,7 @@ ALWAYS_INLINE void issue(Sm *sm, SubCore *core, TimedWarp *warp) {
     uint64_t now = sm->now, *counters = sm->counters.of;
     Pipe pipe = instruction->pipe;
     uint64_t pipe_wait = sub_core_pipe_wait(core, warp->core_slot, now);
-    counters[pipe == PIPE_MEMORY ? COUNTER_STALL_MEMORY_QUEUE : COUNTER_STALL_PIPE_BUSY] +=
-        pipe_wait;
+    counters[stall_for_pipe(pipe)] += pipe_wait;
     counters[COUNTER_STALL_NOT_SELECTED] += now - warp->booked_until - pipe_wait;
     counters[COUNTER_STALL_ISSUED]++;
     warp->booked_until = now + 1;

@@ -91,12 +91,16 @@ void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy) {
     sm->scoreboards = hot_alloc(warps * grid->code->scoreboard_size, sizeof *sm->scoreboards);
 }
 
-void sm_settle(Sm *sm, uint64_t cycle) {
-    if (cycle <= sm->settled_until) return;
+static void add_unsettled(const Sm *sm, uint64_t cycle, Counters *counters) {
     uint64_t elapsed = cycle - sm->settled_until;
-    sm->counters.of[COUNTER_WARP_CYCLES] += elapsed * sm->resident_warps;
-    if (sm->resident_warps) sm->counters.of[COUNTER_SM_ACTIVE_CYCLES] += elapsed;
-    sm->settled_until = cycle;
+    counters->of[COUNTER_WARP_CYCLES] += elapsed * sm->resident_warps;
+    if (sm->resident_warps) counters->of[COUNTER_SM_ACTIVE_CYCLES] += elapsed;
+}
+
+// Called before the number of resident warps changes.
+static void settle(Sm *sm) {
+    add_unsettled(sm, sm->now, &sm->counters);
+    sm->settled_until = sm->now;
 }
 
 static void start_block(Sm *sm, uint64_t number) {
@@ -108,7 +112,7 @@ static void start_block(Sm *sm, uint64_t number) {
     block_start(&resident->block, grid, &sm->executor, number);
     resident->instructions = 0;
     resident->warps_left = grid->warps_per_block;
-    sm_settle(sm, sm->now);
+    settle(sm);
     sm->resident_warps += grid->warps_per_block;
     sm->counters.of[COUNTER_BLOCKS]++;
     sm->counters.of[COUNTER_WARPS] += grid->warps_per_block;
@@ -136,7 +140,7 @@ static void start_block(Sm *sm, uint64_t number) {
 void sm_retire_warp(Sm *sm, TimedWarp *warp) {
     // It leaves at the end of this cycle, which is not yet settled.
     book_stall(sm, warp, COUNTER_STALL_DRAIN, sm->now + 1);
-    sm_settle(sm, sm->now);
+    settle(sm);
     sm->counters.of[COUNTER_WARP_CYCLES]++;
     sm->counters.of[COUNTER_SM_ACTIVE_CYCLES] += --sm->resident_warps == 0;
     warp->warp = NULL;
@@ -149,15 +153,31 @@ void sm_retire_warp(Sm *sm, TimedWarp *warp) {
     vector_push(&sm->departures, sm->now + 1);
 }
 
-void sm_abandon(Sm *sm, uint64_t cycle) {
-    sm_settle(sm, cycle);
-    for (unsigned slot = 0; sm->warps && slot < sm->config->sm_max_threads / WARP_SIZE; slot++) {
-        TimedWarp *warp = &sm->warps[slot];
+// Takes back the stalls that were booked beyond `cycle`, or adds those that are not yet booked.
+static void cut_stalls_at(const Sm *sm, const TimedWarp *warp, uint64_t cycle, uint64_t *counters) {
+    if (warp->booked_until >= cycle) {
+        uint64_t control_end = max_u64(warp->control_until, cycle);
+        uint64_t constant_end = max_u64(warp->constant_until, control_end);
+        counters[warp->control_stall] -= control_end - cycle;
+        counters[COUNTER_STALL_CONSTANT] -= constant_end - control_end;
+        counters[warp->operand_stall] -= warp->booked_until - constant_end;
+    } else if (warp->blocked_on != NO_STALL) {
+        counters[warp->blocked_on] += cycle - warp->booked_until;
+    } else {
+        uint64_t pipe_wait = sub_core_pipe_wait(&sm->cores[warp->core], warp->core_slot, cycle);
+        counters[stall_for_pipe(warp->instruction->pipe)] += pipe_wait;
+        counters[COUNTER_STALL_NOT_SELECTED] += cycle - warp->booked_until - pipe_wait;
+    }
+}
+
+void sm_add_counters(const Sm *sm, uint64_t cycle, Counters *total) {
+    counters_add(total, &sm->counters);
+    add_unsettled(sm, cycle, total);
+    uint32_t left = sm->resident_warps;
+    for (const TimedWarp *warp = sm->warps; left; warp++) {
         if (!warp->warp) continue;
-        book_stall(sm, warp,
-                   warp->blocked_on == NO_STALL ? COUNTER_STALL_NOT_SELECTED : warp->blocked_on,
-                   cycle);
-        sm->counters.of[COUNTER_WARP_CYCLES] += warp->booked_until - cycle;
+        cut_stalls_at(sm, warp, cycle, total->of);
+        left--;
     }
 }
 

@@ -25,13 +25,16 @@ typedef struct TimedWarp {
     uint64_t booked_until; // every cycle before this has its stall cause
     uint32_t issued, fetched_line;
     uint32_t unfinished;     // memory instructions that are queued or await their data
-    uint32_t unacknowledged; // writes that the L2 has yet to confirm
+    uint32_t unacknowledged; // writes that the L2 has yet to confirm, earlier warps' included
     uint16_t slot;
     uint8_t core, core_slot;
     uint8_t block;
     uint8_t blocked_on; // the stall that an event must end, or NO_STALL
     bool has_constant, must_acquire;
     uint8_t ahead_next, ahead_count;
+    // The waits before an instruction are booked ahead, in this order and then for its operands.
+    uint8_t control_stall, operand_stall;
+    uint64_t control_until, constant_until;
     struct {
         Pc pc;
         LaneMask active;
@@ -126,10 +129,8 @@ void sm_free(Sm *sm);
 void sm_begin_launch(Sm *sm, const Grid *grid, Occupancy occupancy);
 // Runs a window, and gives the cycle at which the SM next has work.
 uint64_t sm_run(Sm *sm, Window window);
-// Brings the counts of active cycles up to `cycle`.
-void sm_settle(Sm *sm, uint64_t cycle);
-// Closes the books of the warps that a launch's early end leaves behind.
-void sm_abandon(Sm *sm, uint64_t cycle);
+// Adds what the SM has counted before `cycle`, the end of the latest window, to `total`.
+void sm_add_counters(const Sm *sm, uint64_t cycle, Counters *total);
 void sm_retire_warp(Sm *sm, TimedWarp *warp);
 
 // issue.c
@@ -145,6 +146,21 @@ ALWAYS_INLINE void book_stall(Sm *sm, TimedWarp *warp, Counter stall, uint64_t u
     until = max_u64(until, warp->booked_until);
     sm->counters.of[stall] += until - warp->booked_until;
     warp->booked_until = until;
+}
+
+ALWAYS_INLINE void book_control(Sm *sm, TimedWarp *warp, Counter stall, uint64_t until) {
+    book_stall(sm, warp, stall, until);
+    warp->control_stall = stall;
+    warp->control_until = warp->booked_until;
+}
+
+ALWAYS_INLINE void book_constant(Sm *sm, TimedWarp *warp, uint64_t until) {
+    book_stall(sm, warp, COUNTER_STALL_CONSTANT, until);
+    warp->constant_until = warp->booked_until;
+}
+
+ALWAYS_INLINE Counter stall_for_pipe(Pipe pipe) {
+    return pipe == PIPE_MEMORY ? COUNTER_STALL_MEMORY_QUEUE : COUNTER_STALL_PIPE_BUSY;
 }
 
 ALWAYS_INLINE Origin origin_of(const Sm *sm, const TimedWarp *warp,

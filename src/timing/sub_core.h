@@ -105,7 +105,7 @@ ALWAYS_INLINE unsigned sub_core_select(SubCore *core, const WarpScheduler *sched
     return warp;
 }
 
-// How long the selected warp was ready while its pipe was not. Ask before the pipe is occupied.
+// How long a warp has been ready while its pipe was not. Ask before the warp occupies the pipe.
 ALWAYS_INLINE uint64_t sub_core_pipe_wait(const SubCore *core, unsigned warp, uint64_t now) {
     return pipe_busy_before(&core->pipes[core->pipe_of[warp]], now) - core->marks[warp];
 }

@@ -66,6 +66,32 @@ TEST(a_launch_that_cannot_start_says_why) {
     bench_close(bench);
 }
 
+TEST(a_kernel_beyond_the_configs_limits_names_the_option) {
+    static const char *const cases[][2] = {
+        {"shared.default_limit_kib=1", "shared.default_limit_kib is 1"},
+        {"dram.size_mib=159", "dram.size_mib=159"}};
+    for (size_t i = 0; i < ARRAY_LENGTH(cases); i++) {
+        Bench *bench = bench_open("v100", SETTINGS(cases[i][0]), 4);
+        // 1 KiB for each of 80 x 2048 threads is 160 MiB.
+        bench_load(bench,
+                   KERNEL_START ".shared .b8 s[1025]; .local .b8 l[1024]; st.shared.u8 [s], 0; }");
+        CHECK(bench_try(bench, 1, 32) != STATUS_OK);
+        CHECK_CONTAINS(bench->error.message, cases[i][1]);
+        bench_close(bench);
+    }
+}
+
+TEST(the_clock_runs_on_across_timed_functional_and_cold_launches) {
+    Bench *bench = bench_open("v100", SETTINGS("launch.flush_caches=true"), 8);
+    bench_load(bench, KERNEL_START "mov.u64 %d0, %clock64; st.global.u64 [%out], %d0; }");
+    for (uint32_t launch = 0, before = 0; launch < 6; launch++, before = bench->out[0]) {
+        bench->options.functional = launch % 3 == 2;
+        bench_run(bench, 1, 1);
+        CHECK(bench->out[0] > before && bench->out[1] == 0);
+    }
+    bench_close(bench);
+}
+
 // Forty loads whose values are all live until the stores.
 static uint32_t registers_for(const char *directives, uint32_t threads,
                               const char *const *settings) {

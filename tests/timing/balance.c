@@ -13,7 +13,6 @@ static uint64_t sum(const Counters *counters, Counter first, Counter last) {
 }
 
 void check_stalls_balance(const Counters *counters) {
-    CHECK(OF(WARP_CYCLES) > 0);
     CHECK_EQUAL(sum(counters, COUNTER_FIRST_STALL, COUNTER_LAST_STALL), OF(WARP_CYCLES));
     CHECK_EQUAL(OF(STALL_ISSUED), OF(WARP_INSTRUCTIONS));
     CHECK_EQUAL(sum(counters, COUNTER_PIPE_INT, COUNTER_PIPE_MEMORY), OF(WARP_INSTRUCTIONS));
@@ -22,6 +21,7 @@ void check_stalls_balance(const Counters *counters) {
 }
 
 void check_balance(const Counters *counters) {
+    CHECK(OF(WARP_CYCLES) > 0);
     check_stalls_balance(counters);
     CHECK_EQUAL(OF(L1_LOAD_HIT_SECTORS) + OF(L1_LOAD_MISS_SECTORS), OF(L1_LOAD_SECTORS));
     CHECK_EQUAL(OF(L1_LOCAL_LOAD_HIT_SECTORS) + OF(L1_LOCAL_LOAD_MISS_SECTORS),

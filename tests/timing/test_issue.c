@@ -118,6 +118,11 @@ TEST(a_barrier_costs_the_control_latency) {
     CHECK_COST(STALL_BARRIER, WITH("pipe.control_latency_cycles=9"), "bar.sync 1;", 128, 4 * 8);
 }
 
+TEST(a_warp_sleeps_for_as_long_as_it_asks) {
+    CHECK_COST(CYCLES, STOCK, "nanosleep.u32 1000;", 32, 1380);
+    CHECK_COST(STALL_SLEEP, STOCK, "nanosleep.u32 1000;", 32, 1380 - 1);
+}
+
 TEST(a_wide_fence_waits_for_the_l2_and_a_narrow_one_does_not) {
     const char *const *settings = WITH("crossbar.latency_cycles=50", "l2.latency_cycles=33");
     CHECK_COST(CYCLES, settings, "st.global.u32 [%out], %t; membar.gl;", 1, 1 + 2 * 50 + 33 + 6);

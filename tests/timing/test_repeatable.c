@@ -39,20 +39,28 @@ typedef struct Outcome {
     uint32_t memory[WORDS];
 } Outcome;
 
-static void check_samples_add_up(const Bench *bench, const Counters *launches, size_t count) {
+static Counters read_counters(const cJSON *record) {
+    Counters counters;
+    for (Counter counter = 0; counter < COUNTER_COUNT; counter++) {
+        const cJSON *value = cJSON_GetObjectItem(cJSON_GetObjectItem(record, "counters"),
+                                                 counter_info[counter].name);
+        counters.of[counter] = value ? (uint64_t)fmin(value->valuedouble, 0x1p53) : 0;
+    }
+    return counters;
+}
+
+// Each sample balances, and together they are the launches' totals.
+static void check_samples(const Bench *bench, const Counters *launches, size_t count) {
     gzFile trace = gzopen(bench->options.trace_path, "r");
     REQUIRE(trace);
     Counters sum = {0};
     for (char line[16384]; gzgets(trace, line, sizeof line);) {
+        if (!strstr(line, "\"type\":\"sample\"")) continue;
         cJSON *record = cJSON_Parse(line);
-        const char *type = cJSON_GetStringValue(cJSON_GetObjectItem(record, "type"));
-        for (Counter counter = 0; type && strcmp(type, "sample") == 0 && counter < COUNTER_COUNT;
-             counter++) {
-            const cJSON *value = cJSON_GetObjectItem(cJSON_GetObjectItem(record, "counters"),
-                                                     counter_info[counter].name);
-            if (value) sum.of[counter] += (uint64_t)fmin(value->valuedouble, 0x1p53);
-        }
+        Counters sample = read_counters(record);
         cJSON_Delete(record);
+        check_stalls_balance(&sample);
+        counters_add(&sum, &sample);
     }
     gzclose(trace);
     Counters total = {0};
@@ -71,7 +79,7 @@ static void run(const char *const *machine, const char *extra, Outcome *outcome)
         outcome->counters[launch] = bench_run(bench, BLOCKS, THREADS);
         check_balance(&outcome->counters[launch]);
     }
-    check_samples_add_up(bench, outcome->counters, ARRAY_LENGTH(outcome->counters));
+    check_samples(bench, outcome->counters, ARRAY_LENGTH(outcome->counters));
     CHECK_EQUAL(bench->in[0], 2 * BLOCKS * THREADS);
     memcpy(outcome->memory, bench->out, sizeof outcome->memory);
     bench_close(bench);
@@ -162,5 +170,7 @@ TEST(a_launch_that_is_cut_short_is_marked_and_its_stalls_still_balance) {
     CHECK_BETWEEN(record.counters.of[COUNTER_CYCLES], 3000,
                   3000 + bench->options.config.engine_window_cycles);
     check_stalls_balance(&record.counters);
+    CHECK_BETWEEN(record.counters.of[COUNTER_WARP_CYCLES], 1,
+                  record.counters.of[COUNTER_SM_ACTIVE_CYCLES] * THREADS / WARP_SIZE);
     bench_close(bench);
 }

@@ -1,4 +1,4 @@
-// Branches, calls, exits and fences.
+// Branches, calls, exits, sleeps and fences.
 #include "cuda-sim/exec/control.h"
 
 #include "cuda-sim/exec/fault.h"
@@ -6,6 +6,8 @@
 #include "cuda-sim/exec/synchronize.h"
 
 #include <inttypes.h>
+
+#define LONGEST_SLEEP_NS 1000000
 
 ALWAYS_INLINE void jump(Warp *warp, const Instruction *instruction, Pc target, LaneMask lanes) {
     bool loops = target < warp->pc;
@@ -132,6 +134,16 @@ DEFINE_HANDLER(trap) {
     warp_fault(warp, instruction, lowest_bit(lanes), FAULT_TRAP, "trap");
 }
 
+// The manual lets a sleep be cut short so that a warp wakes together, so the shortest counts.
+DEFINE_HANDLER(sleep) {
+    const uint32_t *asked = operand_row(warp, instruction->operands[0]);
+    uint64_t nanoseconds = LONGEST_SLEEP_NS;
+    FOR_EACH_BIT (lane, lanes)
+        nanoseconds = min_u64(nanoseconds, asked[lane]);
+    warp->executor->sleep_cycles += nanoseconds * warp->block->grid->clock_mhz / 1000;
+    warp->has_polled = true;
+}
+
 const Opcode entry_opcode = {"enter", "", "i", {0}, KIND_ENTRY};
 
 // A fence has no handler: values are ordered by the access log, and timing makes the warp wait.
@@ -142,6 +154,7 @@ const Opcode control_opcodes[] = {
     {"ret [uni]", "", "c", HANDLER(function_return), KIND_RETURN},
     {"exit", "", "c", HANDLER(thread_exit), KIND_EXIT},
     {"trap", "", "c", HANDLER(trap), KIND_EXIT},
+    {"nanosleep u32", "u", "c", HANDLER(sleep), KIND_SLEEP},
     {"membar cta|gl|sys", "", "c", {0}, KIND_FENCE},
     {"fence [sc|acq_rel|acquire|release] cta|gpu|sys", "", "c", {0}, KIND_FENCE},
     {0},

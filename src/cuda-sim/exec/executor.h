@@ -35,8 +35,9 @@ typedef struct Fault {
 
 typedef struct Executor {
     struct AccessLog *log; // NULL in a functional run, where memory changes at once
-    uint64_t cycle;        // what a clock read sees, and the order of logged accesses
+    uint64_t cycle;        // of the running instruction; a functional run counts instructions
     uint32_t sm_index;
+    uint64_t sleep_cycles; // that warps have asked for; whoever reads it resets it
     bool finds_contiguous; // whether to take the whole-warp memory paths
     bool was_deferred;     // the last load gets its value from the log, at the window's end
     unsigned span_count;   // of the last memory instruction; whoever reads the spans resets it

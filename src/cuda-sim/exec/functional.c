@@ -5,11 +5,10 @@
 #define BLOCK_BUDGET (1u << 18)
 #define WARP_BUDGET (1u << 10)
 
-void functional_start(FunctionalRun *run, const Grid *grid, size_t resident_blocks, bool vectorize,
-                      uint64_t clock) {
+void functional_start(FunctionalRun *run, const Grid *grid, size_t resident_blocks,
+                      bool vectorize) {
     *run = (FunctionalRun){.grid = grid};
     run->executor.finds_contiguous = vectorize;
-    run->executor.cycle = clock;
     run->block_capacity = min_u64(resident_blocks, grid->block_count);
     run->blocks = xcalloc(run->block_capacity, sizeof *run->blocks);
 }
@@ -22,6 +21,8 @@ static void run_warp(FunctionalRun *run, Warp *warp) {
         run->executor.cycle++;
         warp_step(warp, &instructions[warp->pc]);
     }
+    run->executor.cycle += run->executor.sleep_cycles;
+    run->executor.sleep_cycles = 0;
     run->totals.warp_instructions += issued;
     run->totals.thread_instructions += threads;
 }

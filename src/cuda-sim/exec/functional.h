@@ -16,9 +16,7 @@ typedef struct FunctionalRun {
     FunctionalTotals totals;
 } FunctionalRun;
 
-// `clock` is where the clock starts; it then counts instructions.
-void functional_start(FunctionalRun *run, const Grid *grid, size_t resident_blocks, bool vectorize,
-                      uint64_t clock);
+void functional_start(FunctionalRun *run, const Grid *grid, size_t resident_blocks, bool vectorize);
 
 // Runs about `instructions` more. False once the grid has finished or the executor has a fault.
 bool functional_advance(FunctionalRun *run, uint64_t instructions);

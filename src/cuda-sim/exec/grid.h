@@ -11,6 +11,7 @@ typedef struct Grid {
     const GlobalMemory *memory;
     LaunchConstants constants;
     uint32_t clock_mhz;
+    uint64_t clock_offset; // from an executor's cycle to the clock that threads read
 
     uint8_t *bank; // the constants, then the parameters
     uint32_t bank_bytes;

@@ -68,6 +68,7 @@ typedef enum InstructionKind {
     KIND_STORE,
     KIND_ATOMIC,
     KIND_FENCE,
+    KIND_SLEEP,
     KIND_BARRIER,
     KIND_EXIT,
 } InstructionKind;

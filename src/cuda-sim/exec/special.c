@@ -42,15 +42,18 @@ DEFINE_HANDLER(sm_index) {
     write_uniform(warp, instruction->operands[0], warp->executor->sm_index, lanes);
 }
 
+static uint64_t clock_now(const Warp *warp) {
+    return warp->executor->cycle + warp->block->grid->clock_offset;
+}
+
 DEFINE_HANDLER(clock_cycles) {
     warp->has_polled = true;
-    write_uniform(warp, instruction->operands[0], warp->executor->cycle >> instruction->offset,
-                  lanes);
+    write_uniform(warp, instruction->operands[0], clock_now(warp) >> instruction->offset, lanes);
 }
 
 DEFINE_HANDLER(clock_nanoseconds) {
     warp->has_polled = true;
-    uint64_t nanoseconds = warp->executor->cycle * 1000 / warp->block->grid->clock_mhz;
+    uint64_t nanoseconds = clock_now(warp) * 1000 / warp->block->grid->clock_mhz;
     write_uniform(warp, instruction->operands[0], nanoseconds >> instruction->offset, lanes);
 }
 
