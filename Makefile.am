@@ -19,7 +19,9 @@ CLEANFILES =
 EXTRA_DIST = LICENSE pyproject.toml .clang-format .clang-tidy .ci \
 	.shellcheckrc tests/.shellcheckrc \
 	scripts/benchmark scripts/demo scripts/setup.sh scripts/test \
-	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/docs/*.md $(srcdir)/scripts/*/*.py))
+	$(patsubst $(srcdir)/%,%,$(wildcard $(srcdir)/scripts/*/*.py))
+nobase_dist_doc_DATA = README.md docs/architecture.md docs/configuration.md docs/counters.md \
+	docs/options.md docs/performance.md docs/running.md docs/trace.md docs/workloads.md
 
 # A unit test is one file, tests/FOLDER/test_NAME.c, listed in its folder's Makefile.inc.
 unit_tests =

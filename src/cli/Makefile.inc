@@ -20,7 +20,6 @@ script_tests += tests/cli/commands.sh tests/cli/reference.sh
 # The reference pages are kept in the repository, and a test fails when they are stale.
 check_PROGRAMS += src/cli/reference
 src_cli_reference_LDADD = libwarpsim.la
-EXTRA_DIST += docs/configuration.md docs/counters.md docs/options.md docs/trace.md
 
 .PHONY: docs
 docs: src/cli/reference$(EXEEXT)

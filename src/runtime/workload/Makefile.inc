@@ -12,4 +12,4 @@ libwarpsim_la_SOURCES += \
 unit_tests += tests/runtime/workload/test_data
 script_tests += tests/runtime/workload/examples.sh tests/runtime/workload/refusals.sh \
 	tests/runtime/workload/running.sh
-EXTRA_DIST += docs/workloads.md tests/runtime/workload/kernels.ptx
+EXTRA_DIST += tests/runtime/workload/kernels.ptx
