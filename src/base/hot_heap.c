@@ -3,14 +3,16 @@
 #include "base/bits.h"
 
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/asan_interface.h>
+#ifdef __has_feature
+#define HAS_ADDRESS_SANITIZER __has_feature(address_sanitizer)
+#elif defined __SANITIZE_ADDRESS__
+#define HAS_ADDRESS_SANITIZER 1
 #else
-#define ASAN_POISON_MEMORY_REGION(start, bytes) ((void)0)
-#define ASAN_UNPOISON_MEMORY_REGION(start, bytes) ((void)0)
+#define HAS_ADDRESS_SANITIZER 0
 #endif
 
 #define HUGE_PAGE (2 * MIB)
@@ -62,13 +64,19 @@ static Header *take_shared(size_t bytes, size_t wanted) {
         region_left -= bytes;
     }
     pthread_mutex_unlock(&lock);
-    ASAN_POISON_MEMORY_REGION(piece + 1, bytes - sizeof *piece);
-    ASAN_UNPOISON_MEMORY_REGION(piece + 1, wanted);
     if (reused) memset(piece + 1, 0, wanted);
     return piece;
 }
 
+// The sanitizer finds overruns and leaks only in its own heap.
+static void *take_from_libc(size_t bytes) {
+    void *memory;
+    if (posix_memalign(&memory, HOST_CACHE_LINE, bytes) != 0) out_of_host_memory();
+    return memset(memory, 0, bytes);
+}
+
 void *hot_alloc(size_t count, size_t size) {
+    if (HAS_ADDRESS_SANITIZER) return take_from_libc(count * size);
     size_t wanted = count * size, bytes = wanted + sizeof(Header);
     bytes = round_up(bytes, bytes > LARGEST_SHARED ? HUGE_PAGE : size_step(bytes));
     Header *piece = bytes > LARGEST_SHARED ? map_huge(bytes) : take_shared(bytes, wanted);
@@ -77,13 +85,15 @@ void *hot_alloc(size_t count, size_t size) {
 }
 
 void hot_free(void *memory) {
-    if (!memory) return;
+    if (HAS_ADDRESS_SANITIZER || !memory) {
+        free(memory);
+        return;
+    }
     Header *piece = (Header *)memory - 1;
     if (piece->bytes > LARGEST_SHARED) {
         munmap(piece, piece->bytes);
         return;
     }
-    ASAN_POISON_MEMORY_REGION(memory, piece->bytes - sizeof *piece);
     pthread_mutex_lock(&lock);
     piece->next_free = *free_list(piece->bytes);
     *free_list(piece->bytes) = piece;

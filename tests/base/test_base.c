@@ -1,6 +1,7 @@
 #include "base/arena.h"
 #include "base/bits.h"
 #include "base/file.h"
+#include "base/hot_heap.h"
 #include "base/map.h"
 #include "base/suggest.h"
 #include "base/vector.h"
@@ -28,6 +29,22 @@ TEST(arena_memory_is_zeroed_and_never_moves) {
     }
     CHECK_STRING(first, "warp");
     arena_free(&arena);
+}
+
+TEST(hot_memory_is_aligned_apart_and_zeroed_even_when_reused) {
+    char *pieces[40];
+    for (unsigned round = 0; round < 2; round++) {
+        for (size_t i = 0, bytes = 1; i < ARRAY_LENGTH(pieces); i++, bytes += bytes / 2 + 1) {
+            pieces[i] = hot_alloc(bytes, 1);
+            CHECK_EQUAL((uintptr_t)pieces[i] % HOST_CACHE_LINE, 0);
+            CHECK(pieces[i][0] == 0 && pieces[i][bytes - 1] == 0);
+            memset(pieces[i], (int)i + 1, bytes);
+        }
+        for (size_t i = 0, bytes = 1; i < ARRAY_LENGTH(pieces); i++, bytes += bytes / 2 + 1) {
+            CHECK(pieces[i][0] == (char)(i + 1) && pieces[i][bytes - 1] == (char)(i + 1));
+            hot_free(pieces[i]);
+        }
+    }
 }
 
 TEST(vector_visits_what_was_pushed) {

@@ -171,6 +171,6 @@ TEST(a_launch_that_is_cut_short_is_marked_and_its_stalls_still_balance) {
                   3000 + bench->options.config.engine_window_cycles);
     check_stalls_balance(&record.counters);
     CHECK_BETWEEN(record.counters.of[COUNTER_WARP_CYCLES], 1,
-                  record.counters.of[COUNTER_SM_ACTIVE_CYCLES] * THREADS / WARP_SIZE);
+                  record.counters.of[COUNTER_SM_ACTIVE_CYCLES] * divide_up(THREADS, WARP_SIZE));
     bench_close(bench);
 }
