@@ -70,6 +70,7 @@ cudaError_t context_translate(Status status) {
     case STATUS_STACK_OVERFLOW: return keep_fault(cudaErrorHardwareStackError);
     case STATUS_ILLEGAL_INSTRUCTION: return keep_fault(cudaErrorIllegalInstruction);
     case STATUS_TRAP: return keep_fault(cudaErrorLaunchFailure);
+    case STATUS_ASSERTION: return keep_fault(cudaErrorAssert);
     case STATUS_DEADLOCK: return keep_fault(cudaErrorLaunchTimeout);
     case STATUS_STOPPED: simulation_stop();
     case STATUS_FAILED: break;

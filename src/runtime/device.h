@@ -28,6 +28,7 @@ typedef enum Status {
     STATUS_STACK_OVERFLOW,
     STATUS_ILLEGAL_INSTRUCTION,
     STATUS_TRAP,
+    STATUS_ASSERTION,
     STATUS_DEADLOCK,
     // The run is over.
     STATUS_STOPPED, // --stop-after was reached

@@ -125,6 +125,7 @@ static Status report_fault(Launch *launch) {
         [FAULT_STACK_OVERFLOW] = STATUS_STACK_OVERFLOW,
         [FAULT_ILLEGAL_INSTRUCTION] = STATUS_ILLEGAL_INSTRUCTION,
         [FAULT_TRAP] = STATUS_TRAP,
+        [FAULT_ASSERTION] = STATUS_ASSERTION,
         [FAULT_DEADLOCK] = STATUS_DEADLOCK,
     };
     launch->record.partial = true;

@@ -131,6 +131,7 @@ static void exchange(Gpu *gpu) {
         Sm *sm = &gpu->sms[*index];
         if (sm->log.count) vector_push(&gpu->logs, &sm->log);
         if (sm->faulted_at < (gpu->faulted ? gpu->faulted->faulted_at : NEVER)) gpu->faulted = sm;
+        if (sm->executor.output.stream) output_flush(&sm->executor.output, stdout);
         dispatcher_collect(&gpu->dispatcher, sm);
         memory_system_collect_sm(&gpu->memory, &sm->port, &gpu->memory_window);
     }

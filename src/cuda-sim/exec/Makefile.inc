@@ -6,12 +6,14 @@ libwarpsim_la_SOURCES += \
 	src/cuda-sim/exec/code_map.c src/cuda-sim/exec/code_map.h \
 	src/cuda-sim/exec/collective.c \
 	src/cuda-sim/exec/control.c src/cuda-sim/exec/control.h \
+	src/cuda-sim/exec/device_printf.c src/cuda-sim/exec/device_printf.h \
 	src/cuda-sim/exec/divergence.c src/cuda-sim/exec/divergence.h \
 	src/cuda-sim/exec/executor.h \
 	src/cuda-sim/exec/fault.c src/cuda-sim/exec/fault.h \
 	src/cuda-sim/exec/functional.c src/cuda-sim/exec/functional.h \
 	src/cuda-sim/exec/global_memory.c src/cuda-sim/exec/global_memory.h \
 	src/cuda-sim/exec/grid.c src/cuda-sim/exec/grid.h \
+	src/cuda-sim/exec/guest_reader.c src/cuda-sim/exec/guest_reader.h \
 	src/cuda-sim/exec/handler.h \
 	src/cuda-sim/exec/instruction.h \
 	src/cuda-sim/exec/load_store.c \
@@ -19,6 +21,7 @@ libwarpsim_la_SOURCES += \
 	src/cuda-sim/exec/move.c src/cuda-sim/exec/move.h \
 	src/cuda-sim/exec/opcode.c src/cuda-sim/exec/opcode.h \
 	src/cuda-sim/exec/register_bytes.h \
+	src/cuda-sim/exec/services.c src/cuda-sim/exec/services.h \
 	src/cuda-sim/exec/span.h \
 	src/cuda-sim/exec/special.c src/cuda-sim/exec/special.h \
 	src/cuda-sim/exec/synchronize.h \
@@ -34,4 +37,5 @@ unit_tests += \
 	tests/cuda-sim/exec/test_faults \
 	tests/cuda-sim/exec/test_global_memory \
 	tests/cuda-sim/exec/test_load_store \
+	tests/cuda-sim/exec/test_services \
 	tests/cuda-sim/exec/test_special

@@ -78,6 +78,15 @@ bool access_log_load(AccessLog *log, Warp *warp, const Instruction *instruction,
     return true;
 }
 
+uint8_t access_log_peek(const AccessLog *log, const uint8_t *host) {
+    Span span = {.host = (uint8_t *)host, .lanes = 1};
+    LaneBytes data;
+    data.bytes[0] = *host;
+    FOR_EACH (earlier, log)
+        if (earlier->instruction->kind == KIND_STORE) overlay(earlier, &span, 1, &data);
+    return data.bytes[0];
+}
+
 static void apply(LoggedAccess *access) {
     const Instruction *instruction = access->instruction;
     if (instruction->kind == KIND_STORE) {

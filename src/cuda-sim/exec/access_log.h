@@ -32,6 +32,9 @@ LoggedAccess *access_log_add(AccessLog *log, Warp *warp, const Instruction *inst
 bool access_log_load(AccessLog *log, Warp *warp, const Instruction *instruction, const Span *span,
                      LaneBytes *data);
 
+// One byte of any memory, as the logged stores leave it. Logged atomics do not show.
+uint8_t access_log_peek(const AccessLog *log, const uint8_t *host);
+
 // Applies and empties the logs of a window of at most MAX_WINDOW_CYCLES from `first_cycle`.
 #define MAX_WINDOW_CYCLES 4096
 void access_logs_apply(AccessLog *const *logs, size_t count, uint64_t first_cycle,

@@ -5,6 +5,8 @@
 #include "base/error.h"
 #include "cuda-sim/exec/instruction.h"
 
+#include <stdio.h>
+
 #define MAX_ACCESS_BYTES 16
 
 // The lanes of one access that fall in one piece of memory. Nearly every access is a single span.
@@ -24,6 +26,7 @@ typedef enum FaultKind {
     FAULT_STACK_OVERFLOW,
     FAULT_ILLEGAL_INSTRUCTION,
     FAULT_TRAP,
+    FAULT_ASSERTION,
     FAULT_DEADLOCK,
 } FaultKind;
 
@@ -32,6 +35,15 @@ typedef struct Fault {
     FaultKind kind;
     Error report;
 } Fault;
+
+// What threads have printed. It is held back so that SMs on different host threads keep an order.
+typedef struct Output {
+    FILE *stream; // NULL while there is nothing
+    char *text;
+    size_t length;
+} Output;
+
+void output_flush(Output *output, FILE *to);
 
 typedef struct Executor {
     struct AccessLog *log; // NULL in a functional run, where memory changes at once
@@ -42,5 +54,6 @@ typedef struct Executor {
     bool was_deferred;     // the last load gets its value from the log, at the window's end
     unsigned span_count;   // of the last memory instruction; whoever reads the spans resets it
     Span spans[WARP_SIZE];
+    Output output;
     Fault fault; // the first one
 } Executor;

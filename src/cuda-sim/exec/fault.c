@@ -55,6 +55,10 @@ void warp_fault_address(Warp *warp, const Instruction *instruction, unsigned lan
         "%s %s %s of %u byte%s", is_misaligned ? "misaligned" : "out-of-bounds",
         ptx_space_names[space], verb, instruction->access_bytes,
         instruction->access_bytes == 1 ? "" : "s");
+    fault_describe_address(report, warp, space, address);
+}
+
+void fault_describe_address(Error *report, const Warp *warp, PtxSpace space, uint64_t address) {
     error_append(report, "\n  address 0x%" PRIx64 ", ", address);
     const Grid *grid = warp->block->grid;
     if (space == SPACE_SHARED)

@@ -12,5 +12,8 @@ Error *warp_fault(Warp *warp, const Instruction *instruction, unsigned lane, Fau
 void warp_fault_address(Warp *warp, const Instruction *instruction, unsigned lane, PtxSpace space,
                         uint64_t address);
 
+// Adds a line that says where a bad address lies.
+void fault_describe_address(Error *report, const Warp *warp, PtxSpace space, uint64_t address);
+
 // Reports that no thread of `stuck` can ever go on, and what each waits for. `warp` is one of them.
 void warp_fault_deadlock(Warp *warp, WarpMask stuck);

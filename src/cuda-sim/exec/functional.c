@@ -32,6 +32,7 @@ static void run_block(FunctionalRun *run, Block *block, uint64_t limit) {
     while (block->live && run->totals.warp_instructions < limit) {
         FOR_EACH_BIT (index, block->live) {
             run_warp(run, &block->warps[index]);
+            output_flush(&run->executor.output, stdout);
             if (run->executor.fault.kind) return;
         }
     }

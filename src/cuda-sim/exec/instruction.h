@@ -69,6 +69,7 @@ typedef enum InstructionKind {
     KIND_ATOMIC,
     KIND_FENCE,
     KIND_SLEEP,
+    KIND_SERVICE,
     KIND_BARRIER,
     KIND_EXIT,
 } InstructionKind;

@@ -2,6 +2,7 @@
 // word, unless its address is taken. The convention is in exec/control.h.
 #include "cuda-sim/exec/control.h"
 #include "cuda-sim/exec/move.h"
+#include "cuda-sim/exec/services.h"
 #include "cuda-sim/lower/translator.h"
 
 #define FRAME_ALIGNMENT 16
@@ -189,6 +190,30 @@ static bool translate_callee(Translator *translator, const PtxOperand *callee, u
     return true;
 }
 
+// The translator's operands hold the results.
+static bool add_call(Translator *translator, const PtxOperand *callee,
+                     const PtxOperand *arguments) {
+    const PtxFunction *direct = callee->kind == OPERAND_FUNCTION ? callee->function : NULL;
+    const Service *service = direct && !direct->is_defined ? service_named(direct->name) : NULL;
+    Values *operands = &translator->operands;
+    uint32_t result_count = operands->count, number = NOWHERE;
+    if (!service && !translate_callee(translator, callee, &number)) return false;
+    for (uint32_t i = 0; i < arguments->count; i++)
+        if (!send_argument(translator, &arguments->items[i],
+                           direct ? direct->parameters.items[i] : NULL))
+            return false;
+    if (service && (result_count != service->result_rows ||
+                    operands->count - result_count != service->argument_rows))
+        return refuse(translator->lowering, callee->position,
+                      "'%s' is not called as the system defines it", direct->name);
+    Op *op = service ? add_internal_op(translator, &service->opcode, direct->name, TYPE_NONE,
+                                       result_count, operands->items, operands->count)
+                     : add_op(translator, "call", result_count, operands->items, operands->count);
+    op->guard = translator->guard;
+    op->callee = number;
+    return true;
+}
+
 bool translate_call(Translator *translator) {
     static const PtxOperand nothing = {OPERAND_LIST};
     const PtxInstruction *call = translator->instruction;
@@ -212,16 +237,7 @@ bool translate_call(Translator *translator) {
         if (!check_passable(translator, result->variable, result->position)) return false;
         receive(translator, result->variable, result->number);
     }
-    Values *operands = &translator->operands;
-    uint32_t result_count = operands->count, number;
-    if (!translate_callee(translator, callee, &number)) return false;
-    for (uint32_t i = 0; i < arguments->count; i++)
-        if (!send_argument(translator, &arguments->items[i],
-                           is_direct ? callee->function->parameters.items[i] : NULL))
-            return false;
-    Op *op = add_op(translator, "call", result_count, operands->items, operands->count);
-    op->guard = translator->guard;
-    op->callee = number;
+    if (!add_call(translator, callee, arguments)) return false;
     FOR_EACH (result, results)
         finish_receiving(translator, result->variable, result->number);
     return true;

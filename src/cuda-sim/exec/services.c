@@ -1,0 +1,71 @@
+#include "cuda-sim/exec/services.h"
+
+#include "cuda-sim/exec/device_printf.h"
+#include "cuda-sim/exec/fault.h"
+#include "cuda-sim/exec/handler.h"
+
+#define LONGEST_ASSERTION 512 // of each of its texts, so that the report keeps its end
+
+static uint32_t word_argument(const GuestReader *reader, unsigned row) {
+    const Instruction *instruction = reader->instruction;
+    return operand_row(reader->warp,
+                       instruction->operands[instruction->result_count + row])[reader->lane];
+}
+
+static uint64_t pointer_argument(const GuestReader *reader, unsigned row) {
+    return word_argument(reader, row) | (uint64_t)word_argument(reader, row + 1) << 32;
+}
+
+// int vprintf(const char *format, void *arguments)
+DEFINE_HANDLER(print) {
+    Output *output = &warp->executor->output;
+    if (!output->stream) output->stream = open_memstream(&output->text, &output->length);
+    if (!output->stream) out_of_host_memory();
+    uint32_t results[WARP_SIZE] = {0};
+    FOR_EACH_BIT (lane, lanes) {
+        GuestReader reader = {warp, instruction, lane};
+        uint64_t address = pointer_argument(&reader, 0);
+        char *format = address ? guest_read_string(&reader, address, SIZE_MAX) : NULL;
+        results[lane] =
+            format ? device_printf(&reader, format, pointer_argument(&reader, 2), output->stream)
+                   : -1;
+        free(format);
+        if (warp->state == WARP_FAULTED) return;
+    }
+    write_row(operand_row(warp, instruction->operands[0]), results, lanes);
+}
+
+void output_flush(Output *output, FILE *to) {
+    if (!output->stream) return;
+    fclose(output->stream);
+    fwrite(output->text, 1, output->length, to);
+    free(output->text);
+    *output = (Output){0};
+}
+
+// void __assertfail(const char *condition, const char *file, unsigned line, const char *function,
+//                   size_t character_size)
+DEFINE_HANDLER(fail_assertion) {
+    GuestReader reader = {warp, instruction, lowest_bit(lanes)};
+    char *condition = guest_read_string(&reader, pointer_argument(&reader, 0), LONGEST_ASSERTION);
+    char *file = guest_read_string(&reader, pointer_argument(&reader, 2), LONGEST_ASSERTION);
+    char *function = guest_read_string(&reader, pointer_argument(&reader, 5), LONGEST_ASSERTION);
+    if (condition && file && function)
+        warp_fault(warp, instruction, reader.lane, FAULT_ASSERTION,
+                   "%s:%u: %s: Assertion `%s` failed", file, word_argument(&reader, 4), function,
+                   condition);
+    free(condition);
+    free(file);
+    free(function);
+}
+
+static const Service services[] = {
+    {{"vprintf", "", "c", HANDLER(print), KIND_SERVICE}, 1, 4},
+    {{"__assertfail", "", "c", HANDLER(fail_assertion), KIND_SERVICE}, 0, 9},
+};
+
+const Service *service_named(const char *name) {
+    for (size_t i = 0; i < ARRAY_LENGTH(services); i++)
+        if (strcmp(services[i].opcode.syntax, name) == 0) return &services[i];
+    return NULL;
+}

@@ -1,0 +1,13 @@
+// The functions that a kernel can call without defining them. Each call is one instruction, whose
+// operands are the rows of the results and then of the arguments.
+#pragma once
+
+#include "cuda-sim/exec/opcode.h"
+
+typedef struct Service {
+    Opcode opcode; // its syntax is the function's name
+    unsigned result_rows, argument_rows;
+} Service;
+
+// NULL if there is none of that name.
+const Service *service_named(const char *name);
