@@ -95,7 +95,7 @@ typedef struct Sm {
     const WarpScheduler *scheduler;
     SubCore *cores;
     TimedWarp *warps;
-    uint32_t index, core_count, run_ahead;
+    uint32_t index, core_count, run_ahead, resident_warps;
     PipeCost costs[PIPE_COUNT];
     LoadStoreUnit lsu;
     SmPort port;
@@ -109,7 +109,6 @@ typedef struct Sm {
     VECTOR(uint64_t) departures;
 
     ResidentBlock *blocks;
-    uint32_t resident_warps;
     uint64_t warps_started;
     uint64_t finished_blocks, finished_instructions; // of this launch, for estimating its length
     uint64_t settled_until, last_active;
