@@ -12,6 +12,7 @@
 #define KIB UINT64_C(1024)
 #define MIB (1024 * KIB)
 #define GIB (1024 * MIB)
+#define HUGE_PAGE (2 * MIB) // the host's
 
 // Visits the set bits of `mask` from the lowest up.
 #define FOR_EACH_BIT(bit, mask)                                                                    \

@@ -15,7 +15,6 @@
 #define HAS_ADDRESS_SANITIZER 0
 #endif
 
-#define HUGE_PAGE (2 * MIB)
 #define REGION_BYTES (32 * MIB)
 #define LARGEST_SHARED (4 * MIB) // anything larger has a mapping to itself
 #define SIZES_IN_OCTAVE 4

@@ -123,6 +123,9 @@ Status kernel_set_max_dynamic_shared(Kernel *kernel, uint64_t bytes, Error *erro
 uint32_t kernel_blocks_per_sm(const Kernel *kernel, uint32_t threads,
                               uint64_t dynamic_shared_bytes);
 
+// CUDA's limits on x, y and z.
+extern const uint32_t most_in_grid[3], most_in_block[3];
+
 typedef struct LaunchRequest {
     uint32_t grid[3], block[3];
     uint64_t dynamic_shared_bytes;

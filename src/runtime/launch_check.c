@@ -3,9 +3,10 @@
 
 #include <inttypes.h>
 
+const uint32_t most_in_grid[3] = {INT32_MAX, 65535, 65535};
+const uint32_t most_in_block[3] = {1024, 1024, 64};
+
 static Status check_shape(const Kernel *kernel, const LaunchRequest *request, Error *error) {
-    static const uint32_t most_in_grid[3] = {INT32_MAX, 65535, 65535};
-    static const uint32_t most_in_block[3] = {1024, 1024, 64};
     const uint32_t *grid = request->grid, *block = request->block;
     const uint32_t *required = kernel->function->required_threads;
     for (unsigned axis = 0; axis < 3; axis++) {

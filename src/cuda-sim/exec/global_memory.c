@@ -7,7 +7,6 @@
 #include <sys/mman.h>
 
 #define GRANULE (64 * KIB)
-#define HUGE_PAGE (2 * MIB)
 
 // An allocation's mapping ends with a gap, so that an overrun does not land in the next one. The
 // gap is mapped too: neighbours then merge, and the host's limit on mappings is never met.

@@ -32,7 +32,7 @@ static bool lay_out_frame(Translator *translator) {
             return false;
     bool makes_calls = false;
     FOR_EACH (instruction, &ptx->instructions) {
-        makes_calls |= strncmp(instruction->opcode, "call", strlen("call")) == 0;
+        makes_calls |= is_call(instruction);
         FOR_EACH (operand, &instruction->operands) {
             bool takes_address =
                 operand->kind == OPERAND_VARIABLE && !ptx->is_kernel &&

@@ -90,6 +90,10 @@ bool op_is(const Op *op, const char *mnemonic);
 void ir_remember(Lowering *lowering, Map *map, const void *key, uintptr_t number);
 uintptr_t ir_recall(const Map *map, const void *key);
 
+static inline bool is_call(const PtxInstruction *instruction) {
+    return strncmp(instruction->opcode, "call", strlen("call")) == 0;
+}
+
 static inline bool is_virtual(Value value) {
     return value.bank == BANK_REGISTER || value.bank == BANK_PREDICATE;
 }

@@ -19,10 +19,6 @@ static bool can_be_called(const PtxFunction *function) {
     return function && function->is_defined && !function->is_kernel;
 }
 
-static bool is_call(const PtxInstruction *instruction) {
-    return strncmp(instruction->opcode, "call", strlen("call")) == 0;
-}
-
 static void note_pointers_in(Lowerer *lowerer, const PtxVariable *variable) {
     FOR_EACH (relocation, &variable->relocations)
         if (can_be_called(relocation->function))

@@ -79,8 +79,6 @@ static bool read_shape(WorkloadReader *reader, Field shape, const uint32_t most[
 static bool read_launch(Workload *workload, Field object) {
     static const char *const keys[] = {"kernel",    "grid",   "block",     "dynamic_shared_bytes",
                                        "registers", "repeat", "arguments", NULL};
-    static const uint32_t most_in_grid[3] = {INT32_MAX, 65535, 65535};
-    static const uint32_t most_in_block[3] = {1024, 1024, 64};
     WorkloadReader *reader = &workload->reader;
     vector_push(&workload->launches,
                 (WorkloadLaunch){.what = object.what,
